@@ -1,0 +1,1 @@
+"""The simulator core: actors, rounds and mail. It does no file or terminal I/O."""

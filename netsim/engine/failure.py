@@ -1,0 +1,134 @@
+"""Why a run ended badly, in the user's terms: actor, round, state and their own lines of code."""
+
+from __future__ import annotations
+
+import asyncio
+import traceback
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from netsim.engine.loop import FOREIGN_WAIT
+from netsim.engine.network import Id
+from netsim.engine.node import CRASHED, RETURNED, Node, some
+from netsim.engine.payload import type_name
+from netsim.errors import InputError, RuleError
+
+_NOT_THE_USERS = Path(__file__).parents[1], Path(asyncio.__file__).parent
+_ACTORS_SHOWN = 8
+
+
+class GaveUp(BaseException):
+    """From `Actor.fail`. Not an Exception, so that the actor's own handlers let it pass."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    status: str
+    message: str
+    round: int
+    actor: Id = None
+    state: str | None = None
+    frames: str = ""
+    error: BaseException | None = None
+
+    def describe(self) -> str:
+        place = f"round {self.round:,}"
+        if self.actor is not None:
+            place = f"actor {self.actor!r}, {place}, state {self.state}"
+        return f"{self.status}: {place}: {self.message}\n{self.frames}".rstrip()
+
+
+def from_error(error: BaseException, round: int, node: Node | None = None) -> Failure:
+    status, message, frames = "exception", str(error), user_frames(error)
+    if isinstance(error, RuleError):
+        status = "broken rule"
+    elif isinstance(error, KeyboardInterrupt):
+        status, message = "interrupted", "stopped by the user"
+    elif isinstance(error, GaveUp):
+        status, frames = "gave up", ""
+    elif isinstance(error, InputError):
+        status, frames = "bad input", ""
+    else:
+        message = "".join(traceback.format_exception_only(error)).strip()
+        if "'coroutine' object" in message or "type 'coroutine'" in message:
+            message += (
+                "\n  wrong: inbox = self.next_round()\n  right: inbox = await self.next_round()"
+            )
+    id, state = (node.id, node.state) if node else (None, None)
+    return Failure(status, message, round, id, state, frames, error)
+
+
+def foreign_wait(node: Node, round: int) -> Failure:
+    return Failure("broken rule", FOREIGN_WAIT, round, node.id, node.state, _paused_at(node))
+
+
+def deadlock(stuck: list[Node], crashed: list[Id], round: int) -> Failure:
+    count = f"{len(stuck):,} actors wait" if len(stuck) > 1 else "an actor waits"
+    lines = [f"{count} without a result, and no mail is on its way."]
+    lines += [f"  {_waiter(node)}" for node in stuck[:_ACTORS_SHOWN]]
+    rest = Counter(node.state for node in stuck[_ACTORS_SHOWN:])
+    lines += [f"  {number:,} more in state {state}" for state, number in rest.items()]
+    if crashed:
+        lines.append(f"  Crashed: {some(crashed)}")
+    lines.append("  An actor that should end like this must call self.publish(result) first.")
+    return Failure("deadlock", "\n".join(lines), round, frames=_paused_at(stuck[0]))
+
+
+def round_limit(nodes: list[Node], limit: int) -> Failure:
+    states = Counter(node.state for node in nodes if node.wait not in (RETURNED, CRASHED))
+    where = ", ".join(f"{number:,} in state {state}" for state, number in states.most_common())
+    message = f"the actors are still at work ({where}). Raise max_rounds if they need longer."
+    return Failure("round limit", message, limit)
+
+
+def breach(name: str, values: Mapping[Id, Any], round: int) -> Failure:
+    lines = [f"  actor {id!r}: {value!r}" for id, value in islice(values.items(), _ACTORS_SHOWN)]
+    if len(values) > _ACTORS_SHOWN:
+        lines.append(f"  and {len(values) - _ACTORS_SHOWN:,} more")
+    return Failure("broken invariant", "\n".join([name, *lines]), round)
+
+
+def _waiter(node: Node) -> str:
+    wait = node.wait
+    assert wait is not None
+    kinds = wait.kind if isinstance(wait.kind, tuple) else (wait.kind,) if wait.kind else ()
+    text = f"actor {node.id!r} in state {node.state} waits for "
+    text += " or ".join(map(type_name, kinds)) or "any mail"
+    if wait.senders:
+        text += f" from {some(sorted(wait.senders, key=str))}"
+    if node.mail:
+        held = Counter(type_name(type(payload)) for payload in node.mail.payloads)
+        text += "; unread: " + ", ".join(f"{number} {name}" for name, number in held.items())
+    return text
+
+
+def user_frames(error: BaseException) -> str:
+    """The traceback without the simulator's own frames, after that of the error's cause."""
+    frames = _format(traceback.walk_tb(error.__traceback__))
+    cause = error.__cause__
+    if cause is None or cause is error:
+        return frames
+    described = "".join(traceback.format_exception_only(cause))
+    return f"{frames}  caused by {described}{_format(traceback.walk_tb(cause.__traceback__))}"
+
+
+def _paused_at(node: Node) -> str:
+    def frames(awaited: Any) -> Iterator[tuple[FrameType, int]]:
+        while frame := getattr(awaited, "cr_frame", None):
+            yield frame, frame.f_lineno
+            awaited = awaited.cr_await
+
+    return _format(frames(node.task.get_coro()))
+
+
+def _format(frames: Iterator[tuple[FrameType, int]]) -> str:
+    def is_users(frame: FrameType) -> bool:
+        return not any(map(Path(frame.f_code.co_filename).is_relative_to, _NOT_THE_USERS))
+
+    stack = traceback.StackSummary.extract(pair for pair in frames if is_users(pair[0]))
+    return "".join(stack.format())

@@ -1,0 +1,180 @@
+"""The engine's side of one actor: its links, its mail and what it waits for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextvars import Context
+from typing import TYPE_CHECKING, Any
+
+from netsim.engine.inbox import Inbox
+from netsim.engine.network import Id
+from netsim.errors import RuleError
+
+if TYPE_CHECKING:
+    from asyncio import Task
+
+    from netsim.engine.actor import Actor
+    from netsim.engine.scheduler import Scheduler
+
+Kind = type | tuple[type, ...]
+
+
+class Wait:
+    """Why an actor is not running."""
+
+    __slots__ = ("for_mail", "kind", "senders", "until")
+
+    def __init__(
+        self,
+        until: int | None = None,
+        for_mail: bool = False,
+        kind: Kind | None = None,
+        senders: set[Id] | None = None,
+    ) -> None:
+        self.until = until
+        self.for_mail = for_mail
+        self.kind = kind
+        self.senders = senders
+
+
+NEXT_ROUND = Wait()
+RETURNED = Wait()
+CRASHED = Wait()
+UNDECIDED: Any = object()
+
+
+class Node:
+    __slots__ = (
+        "actor",
+        "alone",
+        "context",
+        "id",
+        "mail",
+        "piled",
+        "position",
+        "post",
+        "result",
+        "resume",
+        "routes",
+        "scheduler",
+        "state",
+        "targets",
+        "task",
+        "wait",
+        "weights",
+    )
+    actor: Actor
+    task: Task[Any]
+    context: Context
+    resume: Callable[[], None]
+
+    def __init__(self, scheduler: Scheduler, position: int, id: Id) -> None:
+        self.scheduler = scheduler
+        self.position = position
+        self.id = id
+        self.alone = (position,)
+        """The targets of a send to this node."""
+        self.post = scheduler.post
+        self.targets: tuple[int, ...] = ()
+        self.weights: tuple[float, ...] | None = None
+        """None while the links are the network's own."""
+        self.routes: dict[Id, tuple[int]] | None = None
+        self.state = "run"
+        self.wait: Wait | None = None
+        self.mail: Inbox | None = None
+        self.piled = False
+        """Whether the mail is from several rounds, and so not in sender order."""
+        self.result = UNDECIDED
+
+    def neighbors(self) -> tuple[Id, ...]:
+        return tuple(map(self.scheduler.network.ids.__getitem__, self.targets))
+
+    def link_weights(self) -> Iterable[float]:
+        if self.weights is not None:
+            return self.weights
+        network = self.scheduler.network
+        start = network.starts[self.position]
+        weights: list[float] = network.weights[start : start + len(self.targets)].tolist()
+        return weights
+
+    def route(self, to: Id) -> tuple[int]:
+        if self.routes is None:
+            linked = map(self.scheduler.nodes.__getitem__, self.targets)
+            self.routes = {node.id: node.alone for node in linked}
+        try:
+            return self.routes[to]
+        except (KeyError, TypeError):
+            raise self._not_a_neighbor(to) from None
+
+    def targets_for(self, ids: Iterable[Id]) -> tuple[int, ...]:
+        """The positions of some neighbours, ascending and each once."""
+        wanted = tuple(ids)
+        if wanted == self.actor.neighbors:
+            return self.targets
+        chosen = set(map(self.scheduler.network.index.get, wanted))
+        targets = tuple(filter(chosen.__contains__, self.targets))
+        if len(targets) < len(chosen):
+            raise self._not_a_neighbor(next(to for to in wanted if to not in self.actor.neighbors))
+        return targets
+
+    def _not_a_neighbor(self, to: Id) -> RuleError:
+        return RuleError(
+            f"{to!r} is not a neighbour of {self.id!r}, so nothing can be sent to it. "
+            f"self.neighbors has {some(self.neighbors())}."
+        )
+
+    def add_mail(self, inbox: Inbox) -> None:
+        held = self.mail
+        if held is None:
+            self.mail = inbox
+            return
+        senders = held._senders if type(held._senders) is list else list(held._senders)
+        senders += inbox._senders
+        held._senders = senders
+        held.payloads += inbox.payloads
+        self.piled = True
+
+    def take_mail(self) -> Inbox:
+        inbox, self.mail = self.mail, None
+        if inbox is None:
+            return Inbox.of((), [])
+        if self.piled:
+            self.piled = False
+            return self.in_sender_order(inbox)
+        return inbox
+
+    def take_matching(self, kind: Kind | None, senders: set[Id] | None = None) -> Inbox:
+        """Take mail of this kind: all of it, or one message per sender, who is then crossed off."""
+        inbox = self.take_mail()
+        if senders is None and kind is None:
+            return inbox
+        taken: tuple[list[Id], list[Any]] = [], []
+        left: tuple[list[Id], list[Any]] = [], []
+        for sender, payload in zip(inbox._senders, inbox.payloads, strict=True):
+            pile = left
+            if kind is None or isinstance(payload, kind):
+                if senders is None:
+                    pile = taken
+                elif sender in senders:
+                    senders.remove(sender)
+                    pile = taken
+            pile[0].append(sender)
+            pile[1].append(payload)
+        if left[0]:
+            self.mail = Inbox.of(*left)
+        return Inbox.of(*taken)
+
+    def in_sender_order(self, inbox: Inbox) -> Inbox:
+        if self.scheduler.transport.shuffles:
+            return inbox
+        index = self.scheduler.network.index
+        places = [index.get(sender, -1) for sender in inbox._senders]
+        order = sorted(range(len(places)), key=places.__getitem__)
+        return Inbox.of([inbox._senders[i] for i in order], [inbox.payloads[i] for i in order])
+
+
+def some(ids: Iterable[Id], most: int = 8) -> str:
+    """The first few ids, for an error message."""
+    listed = list(ids)
+    text = ", ".join(map(repr, listed[:most])) or "none"
+    return text if len(listed) <= most else f"{text} and {len(listed) - most:,} more"

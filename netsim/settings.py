@@ -1,0 +1,28 @@
+"""The base of every model of scenario keys."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+
+
+class Settings(BaseModel):
+    """Refuses unknown keys, and is frozen because every actor shares one instance."""
+
+    # Building validators on first use keeps unused models out of the start-up time.
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=True
+    )
+
+
+def _locate(path: Path, info: ValidationInfo) -> Path:
+    context = info.context or {}
+    path = (context.get("folder", Path()) / path.expanduser()).resolve()
+    if not path.is_file():
+        raise ValueError(f"there is no file {path}; paths are relative to the scenario file")
+    context.get("inputs", []).append(path)
+    return path
+
+
+InputPath = Annotated[Path, AfterValidator(_locate)]
+"""An existing file. Validation resolves it in `context["folder"]` and lists it in `"inputs"`."""

@@ -1,0 +1,294 @@
+"""Running a protocol from Python: all at once, or round by round."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from os import PathLike
+from typing import Any, NamedTuple, TypedDict, Unpack
+
+from pydantic import ValidationError
+
+from netsim.engine import failure
+from netsim.engine.actor import Actor
+from netsim.engine.failure import Failure
+from netsim.engine.network import Id, Network
+from netsim.engine.node import CRASHED, UNDECIDED
+from netsim.engine.observer import Observer, RoundTraffic
+from netsim.engine.scheduler import Scheduler
+from netsim.engine.traffic import Tally
+from netsim.engine.transport import Transport
+from netsim.engine.world import Published
+from netsim.errors import InputError
+from netsim.facts import grant
+from netsim.protocol import Protocol, protocol_of
+from netsim.registry import find_protocol
+from netsim.run import Check, Run, RunFailed
+from netsim.settings import Settings
+
+MAX_ROUNDS = 10_000_000
+
+
+class Pending(NamedTuple):
+    sender: Id
+    receiver: Id
+    payload: Any
+
+
+class Simulation:
+    """A run that has not finished. `simulate` takes the same arguments and runs to the end."""
+
+    def __init__(
+        self,
+        graph: Any,
+        protocol: str | type[Actor] | type[Protocol],
+        *,
+        params: Mapping[str, Any] | Settings | None = None,
+        seed: int = 0,
+        knows: Iterable[str] = (),
+        faults: Any = None,
+        reliable: bool = False,
+        max_rounds: int = MAX_ROUNDS,
+        check: bool = True,
+        log: bool | str | PathLike[str] = False,
+        observers: Iterable[Observer] = (),
+    ) -> None:
+        kind = find_protocol(protocol) if isinstance(protocol, str) else protocol_of(protocol)
+        self.protocol = kind(validated(kind.Params, params or {}, "params"))
+        self.network = self.protocol.prepare(_source(graph, kind), seed)
+        self.seed = seed
+        self._check = check
+        self._tally = Tally(self.network.ids)
+        self._observers = [self._tally, *observers]
+        if kind.invariant is not Protocol.invariant:
+            self._observers.append(_Invariants(self))
+        world = self.protocol.world()
+        self._scheduler = Scheduler(
+            self.network,
+            self.protocol.role,
+            params=self.protocol.params,
+            seed=seed,
+            known=grant(knows, self.network),
+            transport=Transport(),
+            worlds=[world] if world else [],
+            observers=self._observers,
+            max_rounds=max_rounds,
+        )
+        self._run: Run | None = None
+        with self._running():
+            self._scheduler.begin()
+        for observer in self._observers:
+            observer.started(self)
+
+    @property
+    def round(self) -> int:
+        """The round that is running, or that the next step runs."""
+        return self._scheduler.round
+
+    @property
+    def done(self) -> bool:
+        return self._scheduler.done
+
+    @property
+    def messages(self) -> int:
+        """How many have been sent so far."""
+        return self._tally.messages
+
+    @property
+    def actors(self) -> dict[Id, Any]:
+        """The actors that have not crashed, to look at."""
+        return {node.id: node.actor for node in self._scheduler.nodes if node.wait is not CRASHED}
+
+    @property
+    def results(self) -> Mapping[Id, Any]:
+        return Published(self._scheduler)
+
+    @property
+    def pending(self) -> list[Pending]:
+        """The messages that no actor has taken yet: those in inboxes, then those in flight."""
+        ids, nodes = self.network.ids, self._scheduler.nodes
+        held = [Pending(m.sender, node.id, m.payload) for node in nodes for m in node.mail or ()]
+        return held + [
+            Pending(ids[sender], ids[target], payload)
+            for sender, targets, payload in self._scheduler.in_flight()
+            for target in targets
+        ]
+
+    def step(self, rounds: int = 1) -> None:
+        """Run this many rounds, not counting those in which nothing happens."""
+        with self._running():
+            for _ in range(rounds):
+                if not self.done:
+                    self._scheduler.step()
+
+    def interrupt(self) -> None:
+        """End the run after the current round."""
+        self._scheduler.stop_for(KeyboardInterrupt())
+
+    def finish(self) -> Run:
+        """Run to the end, however that comes, and apply the checks."""
+        if self._run is None:
+            self._advance()
+            self._run = self._conclude()
+        return self._run
+
+    def _advance(self, deadline: float | None = None) -> None:
+        scheduler = self._scheduler
+        with self._running(), self._ctrl_c_ends_the_round():
+            while not scheduler.done and (deadline is None or time.monotonic() < deadline):
+                scheduler.step()
+
+    def _running(self) -> Any:
+        return self._scheduler.loop.running(len(self.network))
+
+    @contextmanager
+    def _ctrl_c_ends_the_round(self) -> Iterator[None]:
+        """An actor may loop for ever, so it is stopped at once. An observer must not be."""
+
+        def handle(*_: Any) -> None:
+            if asyncio.current_task(self._scheduler.loop.as_asyncio()) or self._scheduler.failure:
+                raise KeyboardInterrupt
+            self.interrupt()
+
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        before = signal.signal(signal.SIGINT, handle)
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.interrupt()
+        finally:
+            signal.signal(signal.SIGINT, before)
+
+    def _conclude(self) -> Run:
+        scheduler = self._scheduler
+        nodes = scheduler.nodes
+        with self._running():
+            run = Run(
+                network=self.network,
+                protocol=self.protocol,
+                seed=self.seed,
+                failure=scheduler.failure,
+                rounds=scheduler.last_active,
+                traffic=self._tally.traffic(),
+                results={n.id: n.result for n in nodes if n.result is not UNDECIDED},
+                crashed=[n.id for n in nodes if n.wait is CRASHED],
+                undecided=[n.id for n in nodes if n.result is UNDECIDED and n.wait is not CRASHED],
+                roles={n.id: type(n.actor) for n in nodes},
+                transitions=scheduler.transitions.copy(),
+                logged=scheduler.logged.copy(),
+                faults=scheduler.transport.counts(),
+            )
+            scheduler.close()
+        if self._check and run.failure is None:
+            _apply_checks(run)
+        for observer in self._observers:
+            observer.ended(run)
+        return run
+
+
+class _Invariants(Observer):
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+
+    def round_ended(self, traffic: RoundTraffic) -> None:
+        simulation = self._simulation
+        scheduler = simulation._scheduler
+        if scheduler.failure:
+            return
+        try:
+            breach = next(iter(simulation.protocol.invariant(simulation) or ()), None)
+            if breach is not None:
+                scheduler.stop(failure.breach(breach.name, breach.values, traffic.round))
+        except Exception as error:
+            scheduler.stop_for(error)
+
+
+def _apply_checks(run: Run) -> None:
+    try:
+        found: Any = run.protocol.check(run)
+        if not isinstance(found, Iterable):
+            found = [] if found is None else [Check("check", found)]
+        for check in [found] if isinstance(found, Check) else found:
+            run.checks.append(check._replace(holds=bool(check.holds)))
+    except KeyboardInterrupt as error:
+        run.failure = failure.from_error(error, run.rounds)
+    except Exception as error:
+        problem: Failure = failure.from_error(error, run.rounds)
+        run.checks.append(Check("check", False, f"{problem.message}\n{problem.frames}".rstrip()))
+
+
+def _source(graph: Any, protocol: type[Protocol]) -> Any:
+    is_graph = hasattr(graph, "adjacency")
+    if is_graph != (protocol.takes == "topology"):
+        wanted = "a list of sites" if is_graph else "a networkx graph or a netsim.Network"
+        raise InputError(f"{protocol.__name__} runs on {wanted}, not on a {type(graph).__name__}")
+    return Network.from_graph(graph) if is_graph and not isinstance(graph, Network) else graph
+
+
+def validated(model: type[Settings], given: Any, name: str) -> Any:
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, (name, *first["loc"])))
+        problem = first["msg"].removeprefix("Value error, ")
+        keys = ", ".join(model.model_fields) or "none"
+        remedy = f"The keys of {name} are: {keys}." if first["type"] == "extra_forbidden" else None
+        raise InputError(f"{key} = {first['input']!r}: {problem}", remedy=remedy) from None
+
+
+class Options(TypedDict, total=False):
+    params: Mapping[str, Any] | Settings | None
+    seed: int
+    knows: Iterable[str]
+    faults: Any
+    reliable: bool
+    max_rounds: int
+    check: bool
+    log: bool | str | PathLike[str]
+    observers: Iterable[Observer]
+
+
+def simulate(
+    graph: Any,
+    protocol: str | type[Actor] | type[Protocol],
+    *,
+    strict: bool = True,
+    **options: Unpack[Options],
+) -> Run:
+    """Run a protocol to its end. Unless `strict` is off, a run that is not `ok` raises."""
+    return _handed_over(Simulation(graph, protocol, **options).finish(), strict)
+
+
+async def simulate_async(
+    graph: Any,
+    protocol: str | type[Actor] | type[Protocol],
+    *,
+    strict: bool = True,
+    **options: Unpack[Options],
+) -> Run:
+    """`simulate`, letting the caller's other tasks run between rounds."""
+    simulation = Simulation(graph, protocol, **options)
+    try:
+        while not simulation.done:
+            simulation._advance(time.monotonic() + 0.02)
+            await asyncio.sleep(0)
+    except asyncio.CancelledError:
+        simulation.interrupt()
+        simulation.finish()
+        raise
+    return _handed_over(simulation.finish(), strict)
+
+
+def _handed_over(run: Run, strict: bool) -> Run:
+    if run.failure and isinstance(run.failure.error, KeyboardInterrupt):
+        raise KeyboardInterrupt  # Ctrl-C must also stop the loop that called us.
+    if strict and not run.ok:
+        raise RunFailed(run)
+    return run
