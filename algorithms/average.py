@@ -1,6 +1,7 @@
 """Average consensus with Metropolis weights."""
 
 from collections.abc import Iterator
+from math import isfinite
 from numbers import Real
 from typing import Any
 
@@ -28,7 +29,7 @@ class Averager(StateMachine):
     async def weigh(self) -> Next:
         degree = len(self.neighbors)
         self.broadcast(degree)
-        inbox = await self.next_round()
+        inbox = await self.receive(int, timeout=1)
         self.shares = {
             sender: 1 / (1 + (theirs if theirs > degree else degree))
             for sender, theirs in zip(inbox.senders, inbox.payloads, strict=True)
@@ -50,7 +51,7 @@ class Average(Protocol):
     def prepare(self, source: Network, seed: int) -> Network:
         values = source.attrs.get("value", [None] * len(source))
         for id, value in zip(source.ids, values, strict=True):
-            if not isinstance(value, float | Real) or not abs(value) < float("inf"):
+            if not isinstance(value, Real) or not isfinite(value):
                 has = "has no value" if value is None else f"has the value {value!r}"
                 raise InputError(
                     f"node {id!r} {has}, but average needs a finite number at every node",

@@ -17,6 +17,8 @@ _HOMES = {
     "errors": ["InputError"],
     "protocol": ["Breach", "Protocol"],
     "run": ["Check", "Run", "RunFailed"],
+    "runs": ["RunFolder", "open_run", "run_scenario"],
+    "scenario": ["load_scenario"],
     "settings": ["InputPath", "Settings"],
     "simulation": ["Simulation", "simulate", "simulate_async"],
 }
@@ -46,6 +48,10 @@ if TYPE_CHECKING:
     from netsim.run import Check as Check
     from netsim.run import Run as Run
     from netsim.run import RunFailed as RunFailed
+    from netsim.runs import RunFolder as RunFolder
+    from netsim.runs import open_run as open_run
+    from netsim.runs import run_scenario as run_scenario
+    from netsim.scenario import load_scenario as load_scenario
     from netsim.settings import InputPath as InputPath
     from netsim.settings import Settings as Settings
     from netsim.simulation import Simulation as Simulation

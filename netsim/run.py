@@ -37,6 +37,7 @@ class Run:
     crashed: list[Id]
     undecided: list[Id]
     """The live actors without a result."""
+    byzantine: list[Id]
     roles: dict[Id, type[Actor]]
     transitions: Counter[tuple[type, str, str]]
     """How often actors of each class went from one state to another. All begin in "run"."""

@@ -17,7 +17,7 @@ class Settings(BaseModel):
 
 def _locate(path: Path, info: ValidationInfo) -> Path:
     context = info.context or {}
-    path = (context.get("folder", Path()) / path.expanduser()).resolve()
+    path = Path(context.get("folder", ""), path.expanduser()).resolve()
     if not path.is_file():
         raise ValueError(f"there is no file {path}; paths are relative to the scenario file")
     context.get("inputs", []).append(path)

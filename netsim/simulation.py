@@ -21,10 +21,11 @@ from netsim.engine.node import CRASHED, UNDECIDED
 from netsim.engine.observer import Observer, RoundTraffic
 from netsim.engine.scheduler import Scheduler
 from netsim.engine.traffic import Tally
-from netsim.engine.transport import Transport
 from netsim.engine.world import Published
 from netsim.errors import InputError
 from netsim.facts import grant
+from netsim.faults.plan import plan
+from netsim.faults.settings import Faults
 from netsim.protocol import Protocol, protocol_of
 from netsim.registry import find_protocol
 from netsim.run import Check, Run, RunFailed
@@ -50,7 +51,7 @@ class Simulation:
         params: Mapping[str, Any] | Settings | None = None,
         seed: int = 0,
         knows: Iterable[str] = (),
-        faults: Any = None,
+        faults: Mapping[str, Any] | Faults | None = None,
         reliable: bool = False,
         max_rounds: int = MAX_ROUNDS,
         check: bool = True,
@@ -67,22 +68,24 @@ class Simulation:
         if kind.invariant is not Protocol.invariant:
             self._observers.append(_Invariants(self))
         world = self.protocol.world()
+        planned = plan(validated(Faults, faults or {}, "faults"), reliable, self.network, seed)
         self._scheduler = Scheduler(
             self.network,
             self.protocol.role,
             params=self.protocol.params,
             seed=seed,
             known=grant(knows, self.network),
-            transport=Transport(),
-            worlds=[world] if world else [],
+            byzantine=planned.byzantine,
+            transport=planned.transport,
+            worlds=[*planned.worlds, world] if world else planned.worlds,
             observers=self._observers,
             max_rounds=max_rounds,
         )
         self._run: Run | None = None
-        with self._running():
-            self._scheduler.begin()
         for observer in self._observers:
             observer.started(self)
+        with self._running():
+            self._scheduler.begin()
 
     @property
     def round(self) -> int:
@@ -178,7 +181,8 @@ class Simulation:
                 traffic=self._tally.traffic(),
                 results={n.id: n.result for n in nodes if n.result is not UNDECIDED},
                 crashed=[n.id for n in nodes if n.wait is CRASHED],
-                undecided=[n.id for n in nodes if n.result is UNDECIDED and n.wait is not CRASHED],
+                undecided=[n.id for n in scheduler.undecided()],
+                byzantine=list(scheduler.byzantine),
                 roles={n.id: type(n.actor) for n in nodes},
                 transitions=scheduler.transitions.copy(),
                 logged=scheduler.logged.copy(),
@@ -247,7 +251,7 @@ class Options(TypedDict, total=False):
     params: Mapping[str, Any] | Settings | None
     seed: int
     knows: Iterable[str]
-    faults: Any
+    faults: Mapping[str, Any] | Faults | None
     reliable: bool
     max_rounds: int
     check: bool

@@ -54,6 +54,11 @@ class Actor:
         return dict(zip(self.neighbors, self._node.link_weights(), strict=True))
 
     @property
+    def storage(self) -> dict[Any, Any]:
+        """Stable storage: the one thing written by an actor that its restart finds again."""
+        return self._node.scheduler.storage.setdefault(self._node.position, {})
+
+    @property
     def known(self) -> Mapping[str, Any]:
         """The global facts that the scenario grants with `knows`."""
         return self._node.scheduler.known

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextvars import Context
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from netsim.engine.inbox import Inbox
@@ -146,7 +147,7 @@ class Node:
     def take_matching(self, kind: Kind | None, senders: set[Id] | None = None) -> Inbox:
         """Take mail of this kind: all of it, or one message per sender, who is then crossed off."""
         inbox = self.take_mail()
-        if senders is None and kind is None:
+        if senders is None and (kind is None or all(map(isinstance, inbox.payloads, repeat(kind)))):
             return inbox
         taken: tuple[list[Id], list[Any]] = [], []
         left: tuple[list[Id], list[Any]] = [], []

@@ -99,7 +99,7 @@ class Observer:
     """Override what you need. Rounds in which nothing happens are skipped."""
 
     def started(self, simulation: Simulation) -> None:
-        """Before round 0."""
+        """Before the actors are made."""
 
     def event(self, event: Event) -> None:
         """As it happens. In a change of state, `event.state` is the one that is left."""

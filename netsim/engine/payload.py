@@ -85,7 +85,7 @@ class Freezer:
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
     # Over bytes, so that no receiver can turn the writeable flag back on.
-    base = array.base
+    base: object = array.base
     if type(base) is bytes and len(base) == array.nbytes and array.flags.c_contiguous:
         return array
     if array.dtype.kind not in _ARRAY_KINDS:

@@ -50,6 +50,7 @@ class Scheduler:
         network: Network,
         role: Callable[[Id], type[Actor]],
         *,
+        byzantine: Mapping[Id, type[Actor]],
         params: Any,
         seed: int,
         known: Mapping[str, Any],
@@ -66,6 +67,7 @@ class Scheduler:
         self.loop = RoundLoop()
         self.freezer = Freezer()
         self._role = role
+        self.byzantine = byzantine
         self._worlds = list(worlds)
         self._observers = observers
         self._listeners = [o for o in observers if type(o).event is not Observer.event]
@@ -86,6 +88,8 @@ class Scheduler:
         self.done = False
         self.failure: Failure | None = None
         self.live = 0
+        """How many actors the run waits for. Byzantine ones need never finish."""
+        self.storage: dict[int, dict[Any, Any]] = {}
         self.restarts: Counter[int] = Counter()
         self.transitions: Counter[tuple[type, str, str]] = Counter()
         self.logged: list[Event] = []
@@ -100,6 +104,9 @@ class Scheduler:
     def begin(self) -> None:
         for node in self.nodes:
             self.start(node)
+        for id, role in self.byzantine.items():
+            node = self.nodes[self.network.index[id]]
+            self.record(node, "fault", "byzantine", {"runs": role.__name__})
         for world in self._worlds:
             world._scheduler, world._until = self, 0
             world._program = world.run()
@@ -121,7 +128,7 @@ class Scheduler:
         for cohort in self._cohorts:
             yield from cohort.in_flight()
 
-    def stop(self, reason: Failure) -> None:
+    def stop(self, reason: Failure | None) -> None:
         """End the run after this round. The first reason stands."""
         self.failure = self.failure or reason
 
@@ -238,7 +245,7 @@ class Scheduler:
         if result is not None or node.result is UNDECIDED:
             node.result = result
         node.wait, node.mail = RETURNED, None
-        self.live -= 1
+        self.live -= node.id not in self.byzantine
 
     def _collect(self) -> RoundTraffic:
         outbox = self._outbox
@@ -252,7 +259,7 @@ class Scheduler:
         senders, states, targets, payloads = columns
         sent = Sent(senders, states, targets, payloads, [*map(type, payloads)], sizes_of(payloads))
         if senders:
-            self.transport.carry(self.round, sent, self.freezer.saw_mutable)
+            self.stop(self.transport.carry(self.round, sent, self.freezer.saw_mutable))
             self.freezer.saw_mutable = False
         return RoundTraffic(self.round, sent, iterated)
 
@@ -302,14 +309,17 @@ class Scheduler:
 
     def _conclude(self) -> None:
         self.done = True
-        stuck = [n for n in self.nodes if n.result is UNDECIDED and n.wait is not CRASHED]
+        stuck = [node for node in self.undecided() if node.id not in self.byzantine]
         if stuck:
             crashed = [node.id for node in self.nodes if node.wait is CRASHED]
             self.stop(failure.deadlock(stuck, crashed, self.last_active))
 
+    def undecided(self) -> list[Node]:
+        return [n for n in self.nodes if n.result is UNDECIDED and n.wait is not CRASHED]
+
     def start(self, node: Node) -> None:
         """Give a node a new actor, which runs in this round."""
-        role = self._role(node.id)
+        role = self.byzantine.get(node.id) or self._role(node.id)
         actor = node.actor = role.__new__(role)
         actor._node, actor.id, actor.params = node, node.id, self.params
         actor.neighbors = node.neighbors()
@@ -326,14 +336,14 @@ class Scheduler:
             program, loop=self.loop.as_asyncio(), name=role.__name__, context=node.context
         )
         node.resume = self.loop.resume
-        self.live += 1
+        self.live += node.id not in self.byzantine
         self._wake(node)
 
     def crash(self, nodes: list[Node]) -> None:
         """Stop these actors where they are, between rounds. Their mail is lost."""
         for node in nodes:
             if node.wait is not RETURNED and node.wait is not CRASHED:
-                self.live -= 1
+                self.live -= node.id not in self.byzantine
             self._abandon(node)
             node.wait, node.mail = CRASHED, None
         self._due = [node for node in self._due if node.wait is not CRASHED]
@@ -344,7 +354,7 @@ class Scheduler:
         if not node.task.done():
             result, listeners, self._listeners = node.result, self._listeners, []
             with suppress(Exception):
-                node.task.get_coro().close()  # type: ignore[union-attr]
+                node.task.get_coro().close()
             node.result, self._listeners = result, listeners
             self._outbox.clear()
 

@@ -114,7 +114,8 @@ class Tally(Observer):
         if traffic.sent.senders:
             self._open[None] = self._pattern_of(traffic.sent, earlier)
         for senders, _ in traffic.iterated:
-            self._open[senders] = earlier.pop(senders, None) or _iteration_pattern(senders)
+            known = senders in earlier
+            self._open[senders] = earlier.pop(senders) if known else _iteration_pattern(senders)
         for pattern in self._open.values():
             pattern.rounds += 1
             for kind, (messages, size) in pattern.kinds.items():

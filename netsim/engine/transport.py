@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from netsim.engine.failure import Failure
 from netsim.engine.observer import Sent
 
 
@@ -27,9 +28,10 @@ class Transport:
     def __init__(self) -> None:
         self._due: dict[int, Mail] = {}
 
-    def carry(self, round: int, sent: Sent, mutable: bool) -> None:
+    def carry(self, round: int, sent: Sent, mutable: bool) -> Failure | None:
         """Take a round's sends. Imperfect links say in `sent.copies` what becomes of them."""
         self._due[round + 1] = Mail(sent.senders, sent.targets, sent.payloads, mutable)
+        return None
 
     def next_arrival(self) -> int | None:
         return min(self._due, default=None)
