@@ -3,10 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from netsim.tables.files import unpack
+from netsim.tables.files import to_utf8, unpack
 from netsim.tables.reading import ColumnKey, Number, Reading, TableFile, fold, read_table
 
 if TYPE_CHECKING:
+    from netsim.tables.arrays import from_numpy, strings, to_numpy
     from netsim.tables.column import Column
     from netsim.tables.ids import factorize
     from netsim.tables.table import Table
@@ -20,12 +21,18 @@ __all__ = [
     "TableFile",
     "factorize",
     "fold",
+    "from_numpy",
     "read_table",
+    "strings",
+    "to_numpy",
+    "to_utf8",
     "unpack",
 ]
 
 # Every scenario needs the models above, but only one that reads a table should pay for pyarrow.
-_DEFERRED = {"Column": "column", "Table": "table", "factorize": "ids"}
+_DEFERRED = {"Column": "column", "Table": "table", "factorize": "ids"} | dict.fromkeys(
+    ["from_numpy", "strings", "to_numpy"], "arrays"
+)
 
 if not TYPE_CHECKING:
 

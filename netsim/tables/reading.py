@@ -83,7 +83,7 @@ class Reading(Settings):
     comment: str | None = None
     sheet: str | int | None = None
     missing: list[str | int | float] = list(MISSING)  # noqa: RUF012
-    where: dict[ColumnKey, Condition] = {}  # noqa: RUF012
+    where: dict[Annotated[str, BeforeValidator(str)], Condition] = {}  # noqa: RUF012
 
 
 class TableFile(Reading):

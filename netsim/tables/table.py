@@ -56,6 +56,7 @@ class Table:
         self.source, self.has_header, self.notes = source, has_header, notes
         self.path, self.rows = source.path, source.rows
         self.line, self.error = source.line, source.error
+        self.file_name = Path(source.path).name
         self.names = list(names)
         self.columns = [Column(self, *pair) for pair in zip(names, cells, strict=True)]
 
@@ -120,7 +121,7 @@ class Table:
         """A column by name, or by position from 1."""
         if isinstance(key, str) and (named := self.find(key)) is not None:
             return named
-        # Keys become text when a scenario is saved as JSON.
+        # A position is text when it is a key of `where`.
         if str(key).isdecimal() and 1 <= int(key) <= len(self.columns):
             return self.columns[int(key) - 1]
         raise InputError(
