@@ -1,0 +1,203 @@
+"""Many rounds of traffic as one Arrow table, built a column at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from netsim.engine.observer import Copies, Fate, RoundTraffic, Senders
+from netsim.engine.payload import Term, type_name
+from netsim.log.contents import Contents
+from netsim.log.format import FATES
+
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+_COPY = pa.struct(
+    [
+        pa.field("receiver", _TEXT, nullable=False),
+        pa.field("fate", _TEXT, nullable=False),
+        ("delivered", pa.int64()),
+        ("attempts", pa.int32()),
+        ("acks", pa.int32()),
+    ]
+)
+_COPIES = pa.field("copies", pa.list_(pa.field("element", _COPY, nullable=False)))
+SCHEMA = pa.schema(
+    [
+        pa.field("round", pa.int64(), nullable=False),
+        ("delivered", pa.int64()),
+        pa.field("sender", _TEXT, nullable=False),
+        pa.field("receivers", _TEXT, nullable=False),
+        pa.field("state", _TEXT, nullable=False),
+        pa.field("type", _TEXT, nullable=False),
+        pa.field("bytes", pa.int64(), nullable=False),
+        ("fate", _TEXT),
+        ("payload", pa.string()),
+        ("value", pa.float64()),
+        ("vector", pa.list_(pa.field("element", pa.float64(), nullable=False))),
+    ]
+)
+_MOST_REMEMBERED = 32_000_000
+"""Bytes of receivers' texts that are kept from one batch to the next."""
+
+Codes = NDArray[np.int32]
+
+
+class _Vocabulary(dict[Any, int]):
+    """Numbers the distinct values of a column, so that each is turned into text only once."""
+
+    def __init__(self, spell: Callable[[Any], str]) -> None:
+        self._spell = spell
+        self.texts: list[str] = []
+        self.size = 0
+        self._last: tuple[list[Any], Codes] = [], np.empty(0, np.int32)
+
+    def __missing__(self, value: Any) -> int:
+        code = self[value] = len(self.texts)
+        text = self._spell(value)
+        self.texts.append(text)
+        self.size += len(text) + 150
+        return code
+
+    def codes(self, values: list[Any]) -> Codes:
+        if values != self._last[0]:
+            self._last = values, np.fromiter(map(self.__getitem__, values), np.int32, len(values))
+        return self._last[1]
+
+
+def _text_column(codes: NDArray[Any], texts: Sequence[str]) -> pa.DictionaryArray:
+    """Parquet stores a whole dictionary in each row group, so unused texts are left out."""
+    used = np.zeros(len(texts), bool)
+    used[codes] = True
+    if not used.all():
+        codes = (np.cumsum(used, dtype=np.int32) - 1)[codes]
+        texts = list(map(texts.__getitem__, np.flatnonzero(used).tolist()))
+    indices = pa.array(codes.astype(np.int32, copy=False))
+    return pa.DictionaryArray.from_arrays(indices, pa.array(texts, pa.string()), safe=False)
+
+
+class RowBuilder:
+    def __init__(self, ids: list[str], contents: Contents) -> None:
+        self._ids = ids
+        self._quoted = [msgspec.json.encode(id).decode() for id in ids]
+        self._contents = contents
+        self._receivers = _Vocabulary(self._spell_receivers)
+        self._states = _Vocabulary(str)
+        self._types = _Vocabulary(type_name)
+
+    def _spell_receivers(self, targets: tuple[int, ...]) -> str:
+        return f"[{','.join(map(self._quoted.__getitem__, targets))}]"
+
+    def table(self, batch: list[RoundTraffic]) -> pa.Table:
+        """In order of round and sender, with an actor's iteration term after its other sends."""
+        if self._receivers.size > _MOST_REMEMBERED:
+            self._receivers = _Vocabulary(self._spell_receivers)
+        sends = [traffic.sent for traffic in batch if traffic.sent.senders]
+        blocks = [block for traffic in batch for block in traffic.iterated]
+        rounds = np.repeat(
+            [traffic.round for traffic in batch if traffic.sent.senders]
+            + [traffic.round for traffic in batch for _ in traffic.iterated],
+            [len(sent.senders) for sent in sends] + [len(block.values) for block in blocks],
+        )
+
+        def joined(name: str) -> list[Any]:
+            return list(chain.from_iterable(map(attrgetter(name), sends)))
+
+        targets = joined("targets")
+        posted = (
+            np.array(joined("senders"), np.int32),
+            self._receivers.codes(targets),
+            self._states.codes(joined("states")),
+            self._types.codes(joined("types")),
+            np.array(joined("sizes"), np.int64),
+        )
+        contents = self._contents.columns(
+            joined("payloads"),
+            kinds=[(kind, posted[3] == code) for kind, code in self._types.items()],
+            sizes=posted[4],
+            origins=(rounds, posted[0], targets),
+            blocks=blocks,
+        )
+        patterns = {key: self._pattern(key) for key in dict.fromkeys(b.senders for b in blocks)}
+        parts = zip(posted, *(patterns[block.senders] for block in blocks), strict=True)
+        columns: list[Any] = [rounds, *map(np.concatenate, parts)]
+        if blocks and (sends or len(blocks) > len(batch)):
+            order = np.argsort(rounds * len(self._ids) + columns[1], kind="stable")
+            columns = [column[order] for column in columns]
+            contents = [_reordered(column, order) for column in contents]
+
+        rounds, senders, receivers, states, types, sizes = columns
+        # Faulty links give the fates of all their messages, and carry no iterated blocks.
+        copies = [sent.copies for sent in sends if sent.copies]
+        delivered, fates, *each_copy = self._fates(copies) if copies else _next_round(rounds)
+        arrays = [
+            rounds,
+            delivered,
+            _text_column(senders, self._ids),
+            _text_column(receivers, self._receivers.texts),
+            _text_column(states, self._states.texts),
+            _text_column(types, self._types.texts),
+            sizes,
+            fates,
+            *contents,
+            *each_copy,
+        ]
+        return pa.Table.from_arrays(arrays, schema=SCHEMA.append(_COPIES) if copies else SCHEMA)
+
+    def _pattern(self, senders: Senders) -> tuple[NDArray[Any], ...]:
+        count = len(senders.states)
+        return (
+            senders.positions.astype(np.int32),
+            self._receivers.codes(senders.targets),
+            self._states.codes(senders.states),
+            np.full(count, self._types[Term], np.int32),
+            np.full(count, senders.size),
+        )
+
+    def _fates(self, rounds: list[Copies]) -> list[pa.Array]:
+        """Each send's round of arrival and fate where all its copies agree, and the copies."""
+        counts = np.concatenate([np.bincount(copies.message) for copies in rounds])
+        offsets = np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
+        _, receivers, fates, delivered, attempts, acks = map(_joined, zip(*rounds, strict=True))
+        each = pa.StructArray.from_arrays(
+            [
+                _text_column(receivers, self._ids),
+                _text_column(fates, FATES),
+                pa.array(delivered, mask=delivered < 0),
+                *(
+                    pa.nulls(len(fates), pa.int32()) if n is None else pa.array(n, pa.int32())
+                    for n in (attempts, acks)
+                ),
+            ],
+            fields=list(_COPY),
+        )
+
+        def agreed(values: Any, kind: pa.DataType) -> pa.Array:
+            least, most = (f.reduceat(values, offsets[:-1]) for f in (np.minimum, np.maximum))
+            return pa.array(least, kind, mask=(least != most) | (least < 0))
+
+        return [
+            agreed(delivered, pa.int64()),
+            pa.DictionaryArray.from_arrays(agreed(fates, pa.int32()), FATES),
+            pa.ListArray.from_arrays(offsets, each, type=_COPIES.type),
+        ]
+
+
+def _next_round(rounds: NDArray[np.int64]) -> list[pa.Array]:
+    fates = np.full(len(rounds), Fate.DELIVERED, np.int32)
+    return [pa.array(rounds + 1), pa.DictionaryArray.from_arrays(fates, FATES, safe=False)]
+
+
+def _joined(arrays: Iterable[Any]) -> Any:
+    present = [array for array in arrays if array is not None]
+    return np.concatenate(present) if present else None
+
+
+def _reordered(column: pa.Array, order: NDArray[np.intp]) -> pa.Array:
+    return column if column.null_count == len(column) else column.take(order)
