@@ -1,0 +1,82 @@
+"""The subcommands, and how each kind of ending becomes an exit status."""
+
+import io
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from netsim.cli.listing import list_, schema
+from netsim.cli.output import BAD_INPUT, FAILED, complain, discard_output
+from netsim.cli.run import run, validate
+from netsim.errors import InputError
+
+_COMMANDS: list[Callable[..., None]] = [run, validate, list_, schema]
+for _name in "report", "log", "diff", "replay", "new":
+    if find_spec(f"netsim.cli.{_name}"):
+        _COMMANDS.append(getattr(import_module(f"netsim.cli.{_name}"), _name))
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # An id may not fit the terminal's code.
+    # Help drawn by rich would double the time that `netsim --help` takes.
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_netsim)
+    for command in _COMMANDS:
+        app.command(command.__name__.rstrip("_"))(_guarded(command))
+    try:
+        app(arguments, prog_name="netsim")
+    except SystemExit as end:
+        return int(end.code or 0)
+    return 0
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"netsim {version('netsim-rounds')}")
+        raise typer.Exit
+
+
+def _netsim(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Simulate message-passing networks in synchronous rounds.
+
+    Exit status: 0 the run finished and its checks hold; 1 it failed or a check did not hold;
+    2 the input is bad.
+    """
+
+
+def _guarded(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def guarded(**options: object) -> None:
+        try:
+            command(**options)
+            sys.stdout.flush()
+        except InputError as error:
+            complain(f"error: {error}")
+            raise typer.Exit(BAD_INPUT) from None
+        except BrokenPipeError:  # A reader such as `head` has all that it wants.
+            discard_output()
+        except (KeyboardInterrupt, MemoryError, OSError) as error:
+            named = {KeyboardInterrupt: "interrupted", MemoryError: "out of memory"}
+            complain(named.get(type(error), f"error: {error}"))
+            raise typer.Exit(FAILED) from None
+
+    return guarded

@@ -1,0 +1,158 @@
+"""Reading a run folder. It holds only data, so this never runs the code of its protocol."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from netsim.errors import InputError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+FORMAT = 1
+SUMMARY = "summary.json"
+SCENARIO = "scenario.yaml"
+EVENTS = "events.jsonl"
+MESSAGES = "messages.parquet"
+FIGURES = "figures.json"
+UNFINISHED = "unfinished"
+
+
+def open_run(path: str | PathLike[str]) -> RunFolder:
+    """A run folder, given by its own path or by that of its summary."""
+    folder = Path(path).expanduser()
+    if folder.name == SUMMARY:
+        folder = folder.parent
+    if not (folder / SUMMARY).is_file():
+        inside = sorted(folder.glob(f"*/{SUMMARY}"), key=lambda file: file.stat().st_mtime)
+        remedy = "Give the folder that `netsim run` names in its last line."
+        if inside:
+            remedy = f"The newest run inside it is {inside[-1].parent}"
+        problem = "this is not a run folder" if folder.exists() else "there is no such folder"
+        raise InputError(problem, path=folder, remedy=remedy)
+    summary = _json(folder / SUMMARY)
+    if not (isinstance(summary, dict) and {"format", "status", "ok"} <= summary.keys()):
+        raise InputError("this is not the summary of a netsim run", path=folder / SUMMARY)
+    if summary["format"] != FORMAT:
+        problem = f"the run has format {summary['format']!r}, and this netsim reads format {FORMAT}"
+        raise InputError(problem, path=folder, remedy="Upgrade netsim.")
+    return RunFolder(folder, summary)
+
+
+class RunFolder:
+    """A run on disk. Its tables are pyarrow's, which have `to_pylist` and `to_pandas`."""
+
+    def __init__(self, path: Path, summary: dict[str, Any]) -> None:
+        self.path = path
+        self.summary = summary
+
+    def __repr__(self) -> str:
+        return f"<RunFolder {self.path}: {self.status}>"
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @property
+    def status(self) -> str:
+        """Either "ok", or the reason why the run ended badly."""
+        return str(self.summary["status"])
+
+    @property
+    def ok(self) -> bool:
+        """Whether the run ended well and its checks hold."""
+        return self.summary["ok"] is True
+
+    @property
+    def has_tables(self) -> bool:
+        """False if the run is still going, was killed, or could not be saved."""
+        return "rounds" in self.summary
+
+    @property
+    def scenario_path(self) -> Path:
+        return self.path / SCENARIO
+
+    def results(self) -> pa.Table:
+        """The rows of results.csv, with their types."""
+        return self._table("results")
+
+    def actors(self) -> pa.Table:
+        return self._table("actors")
+
+    def links(self) -> pa.Table:
+        """The links at the start. `source` and `target` are row numbers in `actors()`."""
+        return self._table("links")
+
+    def traffic(self) -> pa.Table:
+        """Messages and bytes by round, state and type."""
+        return self._table("traffic")
+
+    def figures(self) -> dict[str, Any]:
+        """The protocol's `figures`, and the state diagrams of its `roles`."""
+        return dict(_json(self._existing(FIGURES)))
+
+    def events(self) -> Iterator[dict[str, Any]]:
+        path = self._existing(EVENTS)
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                if not line.endswith(b"\n"):  # A killed run may stop in the middle of a line.
+                    return
+                try:
+                    yield msgspec.json.decode(line)
+                except ValueError as error:
+                    raise _damaged(path, error, number) from None
+
+    def changed_inputs(self) -> list[str]:
+        """A sentence on each file that is no longer what the run read."""
+        changes = []
+        for recorded in self.summary["inputs"]:
+            path = self.path / recorded["path"]
+            if not path.is_file():
+                changes.append(f"{path} is gone")
+            elif fingerprint(path)["sha256"] != recorded["sha256"]:
+                changes.append(f"{path} has changed")
+        return changes
+
+    def _table(self, name: str) -> pa.Table:
+        import pyarrow as pa
+        from pyarrow.parquet import ParquetFile
+
+        path = self._existing(f"{name}.parquet")
+        try:
+            with ParquetFile(path) as file:
+                return file.read()
+        except (pa.ArrowException, OSError) as error:
+            raise _damaged(path, error) from None
+
+    def _existing(self, name: str) -> Path:
+        if not (self.path / name).is_file():
+            problem = f"this run has no {name}; its status is {self.status!r}"
+            raise InputError(problem, path=self.path, remedy="Run its scenario.yaml again.")
+        return self.path / name
+
+
+def fingerprint(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+            return {"path": str(path), "sha256": digest, "bytes": file.tell()}
+    except OSError as error:
+        raise InputError(f"can't be read: {error.strerror}", path=path) from None
+
+
+def _json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError, OSError) as error:
+        raise _damaged(path, error, getattr(error, "lineno", None)) from None
+
+
+def _damaged(path: Path, error: Exception, line: int | None = None) -> InputError:
+    remedy = "Restore the file, or run the folder's scenario.yaml again."
+    return InputError(f"can't be read: {error}", path=path, line=line, remedy=remedy)
