@@ -9,6 +9,7 @@ from netsim import InputError
 
 from .arrays import Bools, Ints, renumber
 from .paper import DEFAULT_K, PaperTables, paper_clusters
+from .robust import default_k, robust_clusters
 from .spaces import Space
 
 Method = Literal["robust", "paper"]
@@ -28,22 +29,50 @@ class Clustering:
 
 
 def cluster(
-    space: Space, *, method: Method = "robust", k: int | None = None, clusters: int | None = None
+    space: Space,
+    *,
+    method: Method = "robust",
+    k: int | None = None,
+    clusters: int | None = None,
+    aside: Bools | None = None,
 ) -> Clustering:
-    """Cluster the rows. Their order and their repeats have no effect on who goes with whom."""
-    _, input_rows, point_of_row = np.unique(space.ties, return_index=True, return_inverse=True)
-    count = len(input_rows)
+    """Cluster the rows. Their order and their repeats have no effect on who goes with whom.
+
+    Rows marked `aside` take no part, unless all are. They end as outliers of the nearest cluster.
+    """
+    input_rows, point_of_row = _distinct(space)
+    points = space.take(input_rows)
+    outliers = np.zeros(len(points), np.bool_)
+    if aside is not None:
+        outliers[point_of_row[aside]] = True
+    left_out = outliers & ~outliers.all()
+    active = np.flatnonzero(~left_out)
+    count = len(active)
     if clusters is not None and clusters > count:
         raise InputError(
             f"clusters is {clusters}, but the number of distinct rows to cluster is {count}",
             remedy="Lower clusters, or leave it out.",
         )
-    if count < 2:
-        return Clustering(np.zeros(len(space), np.intp), np.zeros(len(space), np.bool_), k=0)
 
-    distinct = space.take(input_rows)
-    k = min(k or min(DEFAULT_K, int(count**0.5)), count - 1)
-    labels, outliers, tables = paper_clusters(distinct, k, clusters, input_rows)
-    labels = renumber(labels)[point_of_row]
-    by_size = np.argsort(-np.bincount(labels), kind="stable")
-    return Clustering(np.argsort(by_size)[labels], outliers[point_of_row], k, tables)
+    labels, tables = np.zeros(len(points), np.intp), None
+    k = max(0, min(k or (DEFAULT_K if method == "paper" else default_k(count)), count - 1))
+    if count > 1:
+        part = points.take(active) if left_out.any() else points
+        if method == "paper":
+            labels[active], flagged, tables = paper_clusters(part, k, clusters, input_rows[active])
+        else:
+            labels[active], flagged = robust_clusters(part, k, clusters)
+        outliers[active] |= flagged
+
+    labels = renumber(points.adopt(labels, left_out))
+    by_size = np.argsort(-np.bincount(labels[point_of_row[~left_out[point_of_row]]]), kind="stable")
+    return Clustering(np.argsort(by_size)[labels[point_of_row]], outliers[point_of_row], k, tables)
+
+
+def _distinct(space: Space) -> tuple[Ints, Ints]:
+    """The first row of each distinct point, and the point of each row."""
+    # Unlike return_index, this needs no stable sort, which is several times slower.
+    ties, point_of_row = np.unique(space.ties, return_inverse=True)
+    first_rows = np.full(len(ties), len(space))
+    np.minimum.at(first_rows, point_of_row, np.arange(len(space)))
+    return first_rows, point_of_row

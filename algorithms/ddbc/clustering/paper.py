@@ -25,6 +25,10 @@ class Partners(NamedTuple):
     partner: Ints
     squared: Floats
 
+    def components(self, count: int) -> Ints:
+        graph = coo_array((np.ones(len(self.point)), self[:2]), shape=(count, count))
+        return np.asarray(connected_components(graph, directed=False)[1], dtype=np.intp)
+
 
 @dataclass(frozen=True, eq=False)
 class PaperTables:
@@ -103,10 +107,8 @@ def find_partners(space: Space, k: int) -> tuple[Partners, Ints]:
 
     def mutual(rows: Ints, lists: Neighbors) -> Bools:
         """Which entries are within k_p, and list the row in return."""
-        reach = last_squared[lists.rows]
-        at_the_edge = (lists.squared == reach) & (rows[:, None] <= last_row[lists.rows])
         within: Bools = np.arange(lists.rows.shape[1]) < k_p[rows, None]
-        return within & ((lists.squared < reach) | at_the_edge)
+        return within & lists.returned(rows, last_row, last_squared)
 
     def pairs(rows: Ints, lists: Neighbors, skip: int) -> Partners:
         line, place = np.nonzero(mutual(rows, lists)[:, skip:])
@@ -183,12 +185,10 @@ class Links:
 
 def merge_clusters(partners: Partners, initial: Ints, clusters: int | None) -> Ints:
     """Procedure 7: merge the best connected pair until `clusters` remain or none is connected."""
-    count = len(initial)
-    graph = coo_array((np.ones(len(partners.point)), partners[:2]), shape=(count, count))
-    parts, components = connected_components(graph, directed=False)
-    alone = count - len(np.unique(partners.point))
-    if clusters is None or parts - alone >= clusters:
-        return np.asarray(components, dtype=np.intp)
+    components = partners.components(len(initial))
+    sizes = np.bincount(components)
+    if clusters is None or np.count_nonzero(sizes > 1) >= clusters:
+        return components
 
     links = Links(partners, initial)
     merged_into = np.arange(len(links.sizes))
@@ -196,7 +196,7 @@ def merge_clusters(partners: Partners, initial: Ints, clusters: int | None) -> I
         (-links.strength(a, b), a, b) for a, ends in enumerate(links.ends) for b in ends if a < b
     ]
     heapq.heapify(queue)
-    remaining = len(links.sizes) - alone
+    remaining = len(links.sizes) - np.count_nonzero(sizes == 1)
     while remaining > clusters:
         priority, a, b = heapq.heappop(queue)
         if b not in links.ends[a] or -priority != links.strength(a, b):

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.spatial import cKDTree
 
-from .arrays import Floats, Ints
+from .arrays import Bools, Floats, Ints
 
 
 class Neighbors(NamedTuple):
@@ -17,6 +17,14 @@ class Neighbors(NamedTuple):
     @classmethod
     def empty(cls, count: int, k: int) -> Self:
         return cls(np.empty((count, k), dtype=np.intp), np.empty((count, k)))
+
+    def returned(self, asked: Ints, last_row: Ints, last_squared: Floats) -> Bools:
+        """Which neighbours list the row in return, given the last entry of every row's list."""
+        reach = last_squared[self.rows]
+        result: Bools = self.squared < reach
+        line, place = np.nonzero(self.squared == reach)
+        result[line, place] = asked[line] <= last_row[self.rows[line, place]]
+        return result
 
 
 def search(points: Floats, k: int, rows: Ints, among: Ints) -> Neighbors:

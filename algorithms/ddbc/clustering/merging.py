@@ -1,0 +1,89 @@
+"""Merging basins into clusters, weakest separation first."""
+
+import numpy as np
+
+from .arrays import Floats, Ints, renumber, roots
+from .basins import Borders, Groups
+
+# Fitted together, on the sets that docs/clustering.md names.
+VALLEY = 0.075
+NECK = 0.75
+NARROW = 1.6
+CHANCE = 1.3
+THRESHOLD = 0.45
+PRECEDENT = 0.75
+NOTABLE = -0.65
+
+BATCH = 16
+"""One in this many borders falls in a round. Small inputs are thus merged pair by pair."""
+
+
+def separation(groups: Groups, borders: Borders, k: int) -> Floats:
+    """The evidence that each border parts two clusters. It has no unit of length."""
+    a, b = borders.first, borders.second
+    size = groups.size[a] + groups.size[b]
+    # In D dimensions the k-th neighbour is 1 + 1/D times as far as the average one.
+    # The small terms keep both quotients finite on lattices, where distances are all alike.
+    dimension = 1 / np.expm1((groups.stretch[a] + groups.stretch[b]) / size + 0.01)
+    noise = (groups.roughness[a] + groups.roughness[b]) / size + 0.006
+
+    level = groups.level / groups.size
+    mean_depth = borders.level / borders.weight - (level[a] + level[b]) / 2
+    least_depth = borders.saddle - np.maximum(groups.peak[a], groups.peak[b])
+    valley = (mean_depth + least_depth) * dimension * np.sqrt(dimension) / noise
+    # A curve is narrow everywhere, so a narrow border says less about it.
+    neck = np.log1p(NARROW / borders.weight) * np.minimum(1, dimension / 2)
+    chance = np.sqrt(k / np.minimum(groups.size[a], groups.size[b]))
+    return np.asarray(VALLEY * valley + NECK * neck - CHANCE * chance)
+
+
+def merge(groups: Groups, borders: Borders, k: int, smallest: int, clusters: int | None) -> Ints:
+    """The cluster of each group.
+
+    Groups of fewer than `smallest` points merge first. Then merging goes on until `clusters`
+    groups of that size are left or, without it, until every border is convincing.
+    """
+    labels = np.arange(len(groups.size))
+    # The strongest separation that each group has merged across. A long or wide cluster is full
+    # of chance dips, and a border has to stand out from them.
+    precedent = np.zeros(len(labels))
+    while len(borders.first):
+        a, b = borders.first, borders.second
+        evidence = separation(groups, borders, k)
+        batch = 1 + len(a) // BATCH
+        due = np.minimum(groups.size[a], groups.size[b]) < smallest
+        forced = due.any()
+        if forced:
+            priority = evidence
+        elif clusters is None:
+            priority = evidence - PRECEDENT * np.maximum(precedent[a], precedent[b])
+            due = priority < THRESHOLD
+        else:
+            priority = evidence
+            batch = min(batch, np.count_nonzero(groups.size >= smallest) - clusters)
+            due = np.full(len(a), batch > 0)
+        if not due.any():
+            break
+
+        chosen = _lowest(priority, np.flatnonzero(due), batch)
+        # Each group joins at most one larger group, so a small one never bridges two large ones.
+        swap = groups.size[a[chosen]] >= groups.size[b[chosen]]
+        guest, first = np.unique(np.where(swap, b[chosen], a[chosen]), return_index=True)
+        chosen = chosen[first]
+        hosts = np.arange(len(precedent))
+        hosts[guest] = a[chosen] + b[chosen] - guest
+        merged = renumber(roots(hosts))
+
+        if not forced:
+            precedent[guest] = np.maximum(precedent[guest], evidence[chosen] - NOTABLE)
+        groups, borders, labels = groups.merged(merged), borders.between(merged), merged[labels]
+        before, precedent = precedent, np.zeros(len(groups.size))
+        np.maximum.at(precedent, merged, before)
+    return labels
+
+
+def _lowest(priority: Floats, among: Ints, count: int) -> Ints:
+    """The `count` entries of lowest priority, in order, the first of equals first."""
+    if count < len(among):
+        among = among[priority[among] <= np.partition(priority[among], count)[count]]
+    return among[np.argsort(priority[among], kind="stable")[:count]]
