@@ -50,9 +50,13 @@ class _Granted(dict[str, Any]):
 
 
 def grant(names: Iterable[str], network: Network) -> Mapping[str, Any]:
-    granted = _Granted()
+    facts = {}
     for name in [names] if isinstance(names, str) else names:
         if name not in _FACTS:
             raise InputError(f"{name!r} is no fact", remedy=f"Choose from {', '.join(_FACTS)}.")
-        granted[name] = _FACTS[name](network)
-    return MappingProxyType(granted)
+        facts[name] = _FACTS[name](network)
+    return granted(facts)
+
+
+def granted(facts: Mapping[str, Any]) -> Mapping[str, Any]:
+    return MappingProxyType(_Granted(facts))

@@ -124,4 +124,11 @@ def protocol_of(given: Any) -> type[Protocol]:
                 f"{given.__name__}.{name} would never be called",
                 remedy="Mark it @classmethod, since it looks at all actors from outside.",
             )
+    if inspect.ismethod(check_input := getattr(given, "check_input", None)):
+
+        def prepare(self: Protocol, source: Network, seed: int) -> Network:
+            check_input(source, self.params)
+            return source
+
+        members["prepare"] = prepare
     return type(given.__name__, (Protocol,), members)

@@ -6,7 +6,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from netsim.engine.node import some
+
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from netsim.engine.actor import Actor
     from netsim.engine.failure import Failure
     from netsim.engine.network import Id, Network
@@ -21,6 +25,14 @@ class Check(NamedTuple):
     name: str
     holds: bool
     detail: str = ""
+
+    @classmethod
+    def for_all(cls, name: str, verdicts: Mapping[Id, Any]) -> Check:
+        """Holds if every actor's verdict is true, and otherwise names the others."""
+        wrong = [id for id, verdict in verdicts.items() if not verdict]
+        if wrong:
+            return cls(name, False, f"false for {len(wrong):,} of {len(verdicts):,}: {some(wrong)}")
+        return cls(name, True, f"true for all {len(verdicts):,}")
 
 
 @dataclass(eq=False, repr=False)

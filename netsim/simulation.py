@@ -61,6 +61,8 @@ class Simulation:
         kind = find_protocol(protocol) if isinstance(protocol, str) else protocol_of(protocol)
         self.protocol = kind(validated(kind.Params, params or {}, "params"))
         self.network = self.protocol.prepare(_source(graph, kind), seed)
+        if not len(self.network):
+            raise InputError("the network has no nodes", remedy="Give it at least one.")
         self.seed = seed
         self._check = check
         self._tally = Tally(self.network.ids)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from operator import is_
-from typing import Any, ClassVar
+from typing import Any, ClassVar, dataclass_transform
 
 import msgspec
 import numpy as np
@@ -19,6 +19,7 @@ _REMEDY = (
 )
 
 
+@dataclass_transform(frozen_default=True)
 class Message(msgspec.Struct, frozen=True, array_like=True):
     """The base of typed messages. The class name is the type in the counts and the log."""
 
@@ -26,7 +27,7 @@ class Message(msgspec.Struct, frozen=True, array_like=True):
     """Whether the log keeps only a digest by default."""
 
 
-class Term(Message, frozen=True):
+class Term(Message):
     """One actor's value in one round of a linear iteration."""
 
     value: Any
