@@ -1,0 +1,105 @@
+"""The protocol as the experimenter sees it: inputs, checks, results and summary."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from algorithms.spectral.checks import checks_of
+from algorithms.spectral.grouping import Grouping
+from algorithms.spectral.params import Params
+from algorithms.spectral.periods import Calendar, matched_labels
+from algorithms.spectral.phone import Phone
+from algorithms.spectral.summary import convergence, measures_of, measures_of_periods, sizes_figure
+from netsim import Check, InputError, Network, Protocol, Run, World
+from netsim.figures import Figure
+
+_LARGEST = 1e50
+"""Masked sums hold numbers from the inverse of this up to it."""
+
+
+class Spectral(Protocol):
+    """Phones form groups by contact time and risk, with no central party (Insausti et al.)."""
+
+    actor = Phone
+    params: Params
+    _calendar: Calendar | None = None
+
+    def prepare(self, source: Any, seed: int) -> Network:
+        network: Network = source
+        for key, names in ("mean_of", self.params.mean_of), ("compare", [self.params.compare]):
+            for name in names:
+                if name is not None and name not in network.attrs:
+                    raise InputError(
+                        f"{key}: no node has an attribute {name!r}",
+                        remedy=f"The attributes are: {', '.join(network.attrs) or 'none'}.",
+                    )
+        _require_numbers(network, "risk", 1 / _LARGEST)
+        for name in self.params.mean_of:
+            _require_numbers(network, name, -_LARGEST)
+        for weight in network.weights[np.abs(np.log(network.weights)) > np.log(_LARGEST)][:1]:
+            raise InputError(
+                f"a link has the weight {weight:g}",
+                remedy=f"Scale the weights to lie between {1 / _LARGEST:g} and {_LARGEST:g}.",
+            )
+        self._calendar = Calendar() if network.periods else None
+        return network
+
+    def world(self) -> World | None:
+        return self._calendar
+
+    def groupings(self, run: Run) -> list[Grouping]:
+        """One for each period that ended, or a single one if there are no periods."""
+        return self._calendar.groupings if self._calendar else [Grouping(run.network, run.results)]
+
+    def check(self, run: Run) -> Iterable[Check]:
+        """With periods, each check stands once: for the first period that fails it, if any."""
+        checks: dict[str, Check] = {}
+        for grouping in self.groupings(run):
+            for check in checks_of(grouping, self.params):
+                if self._calendar:
+                    period = f"period {grouping.network.notes['period']}: {check.detail}"
+                    check = check._replace(detail="" if check.holds else period)
+                if check.name not in checks or checks[check.name].holds:
+                    checks[check.name] = check
+        return checks.values()
+
+    def table(self, run: Run) -> dict[str, Sequence[Any]]:
+        ids, groupings = run.network.ids, self.groupings(run)
+        columns: dict[str, Sequence[Any]] = {}
+        if self._calendar:
+            for note in "period", "start":
+                columns[note] = [g.network.notes.get(note) for g in groupings for _ in ids]
+        columns["id"] = ids * len(groupings)
+        columns["group"] = [label for labels in matched_labels(groupings) for label in labels]
+        if self._calendar:
+            columns["present"] = [here for g in groupings for here in g.present.tolist()]
+        members = [g.results.get(id) for g in groupings for id in ids]
+        for place, name in enumerate(self.params.mean_of):
+            rows = zip(members, columns["group"], strict=True)
+            columns[f"mean_{name}"] = [m.means[place] if m and group else None for m, group in rows]
+        return columns
+
+    def measures(self, run: Run) -> dict[str, Any]:
+        groupings = [grouping for grouping in self.groupings(run) if grouping.is_complete]
+        if not groupings:
+            return {}
+        if self._calendar:
+            return measures_of_periods(groupings, self.params)
+        return measures_of(groupings[0], self.params)
+
+    def figures(self, run: Run) -> Iterable[Figure]:
+        yield from convergence(run.logged)
+        if not self._calendar and (grouping := self.groupings(run)[0]).is_complete:
+            yield sizes_figure(grouping)
+
+
+def _require_numbers(network: Network, name: str, least: float) -> None:
+    for id, value in zip(network.ids, network.attrs.get(name, ()), strict=False):
+        is_number = isinstance(value, Real | np.bool_)
+        if value is not None and not (is_number and least <= value <= _LARGEST):
+            raise InputError(
+                f"node {id!r} has {name} {value!r}",
+                remedy=f"Give a number from {least:g} to {_LARGEST:g}, or no value.",
+            )

@@ -1,0 +1,104 @@
+"""What the summary and the report say of a run."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from algorithms.spectral.grouping import Grouping
+from algorithms.spectral.params import Params
+from algorithms.spectral.periods import stability
+from algorithms.spectral.scores import adjusted_rand_index, codes_of, conductance, modularity
+from netsim import Event
+from netsim.figures import Bars, Figure, Lines, Series
+
+_MOST_CURVES = 8
+_MOST_BARS = 50
+
+
+def measures_of(grouping: Grouping, params: Params) -> dict[str, Any]:
+    network, sizes = grouping.network, grouping.sizes
+    stages = {"": grouping.groups}
+    if params.grouping == "communities":
+        stages["_before_moves"] = codes_of(member.before_moves for member in grouping.members)
+    measures: dict[str, Any] = {
+        "groups": len(sizes),
+        "smallest_group": sizes[-1],
+        "largest_group": sizes[0],
+    }
+    for name, score in ("modularity", modularity), ("conductance", conductance):
+        measures |= {name + stage: score(network, groups) for stage, groups in stages.items()}
+    if params.compare:
+        known = network.attrs[params.compare]
+        scored = grouping.present & np.array([label is not None for label in known])
+        truth = codes_of(map(str, known))[scored]
+        for stage, groups in stages.items():
+            measures["ari" + stage] = adjusted_rand_index(truth, groups[scored])
+    measures["exposed_phones"] = sum(member.exposed for member in grouping.members)
+    return measures | {"group_sizes": sizes}
+
+
+def measures_of_periods(groupings: Sequence[Grouping], params: Params) -> dict[str, Any]:
+    each = [measures_of(grouping, params) for grouping in groupings]
+    averaged = [name for name in ("groups", "modularity", "conductance", "ari") if name in each[0]]
+    exposed = {id for g in groupings for id, member in g.results.items() if member.exposed}
+    return {
+        "periods": len(each),
+        **{f"mean_{name}": fmean(measures[name] for measures in each) for name in averaged},
+        **stability(groupings),
+        "exposed_phones": len(exposed),
+        "by_period": [
+            {"period": g.network.notes["period"], "present": int(g.present.sum()), **measures}
+            for g, measures in zip(groupings, each, strict=True)
+        ],
+    }
+
+
+def convergence(logged: Sequence[Event]) -> Iterator[Figure]:
+    """From what the roots logged."""
+    tests, splits = defaultdict(list), []
+    for event in logged:
+        if event.name == "test":
+            tests[event.fields["size"], event.fields["group"]].append(event)
+        elif event.name == "split":
+            splits.append(event)
+    if tests:
+        yield Lines(
+            title="Convergence",
+            caption="The residual of the Fiedler vector at each stop test, in the largest splits.",
+            x_label="round",
+            y_label="residual / λ2",
+            log_y=True,
+            series=[
+                Series(
+                    f"{size:,} phones",
+                    [test.round for test in tests[size, label]],
+                    [max(test.fields["residual"], 1e-17) for test in tests[size, label]],
+                )
+                for size, label in sorted(tests, reverse=True)[:_MOST_CURVES]
+            ],
+        )
+    if splits:
+        rounds = [0, *(split.round for split in splits)]
+        made = np.cumsum([0, *(split.fields["parts"] - 1 for split in splits)])
+        yield Lines(
+            title="Convergence",
+            caption="The curve levels off as the stop rule finds nothing more to separate.",
+            x_label="round",
+            y_label="groups added by splits",
+            series=[Series("groups added", rounds, made)],
+        )
+
+
+def sizes_figure(grouping: Grouping) -> Figure:
+    sizes = grouping.sizes[:_MOST_BARS]
+    return Bars(
+        title="Group sizes",
+        caption=f"The {len(sizes)} largest of {len(grouping.sizes):,} groups.",
+        x_label="group, by size",
+        y_label="phones",
+        labels=[str(rank) for rank in range(1, len(sizes) + 1)],
+        values=sizes,
+    )

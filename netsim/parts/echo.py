@@ -1,0 +1,81 @@
+"""A breadth-first spanning tree by flood and echo, with no leader given and no global facts.
+
+Every actor floods a random token, and drops it for any larger one. An actor echoes to its parent
+once all its neighbours have answered with the token that it holds, which only the largest achieves
+everywhere.
+"""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from netsim import Actor, Id
+from netsim.parts.lockstep import Stamped, wait_until
+from netsim.parts.tree import PATIENCE, Tree
+
+
+class Wave(Stamped, frozen=True):
+    token: int
+
+
+class Echo(Stamped, frozen=True):
+    token: int
+    height: int
+    size: int
+
+
+class Ready(Stamped, frozen=True):
+    round: int
+    height: int
+    size: int
+    label: int
+
+
+async def span(actor: Actor, among: Iterable[Id] | None = None, patience: int = PATIENCE) -> Tree:
+    """Build a tree over the links to `among`, by default all neighbours.
+
+    Both ends of a link must list it, and start in the same round. Each connected piece gets its
+    own tree, whose members return in the same round.
+    """
+    neighbors = actor.neighbors if among is None else tuple(among)
+    drawn = actor.stream(f"span {actor.round}").randbytes(30)
+    token, label, key = int.from_bytes(drawn[:8]), int.from_bytes(drawn[8:14]), drawn[14:]
+    parent: Id | None = None
+    echoes: dict[Id, Echo] = {}
+    answered: set[Id] = set()
+    ready = None
+    echoed = False
+    actor.broadcast(Wave(actor.round, token), neighbors)
+    while ready is None:
+        if len(answered) == len(neighbors) and not echoed:
+            height = max([echo.height + 1 for echo in echoes.values()], default=0)
+            size = 1 + sum([echo.size for echo in echoes.values()])
+            if parent is None:
+                ready = Ready(actor.round, actor.round + height, height, size, label)
+                break
+            actor.broadcast(Echo(actor.round, token, height, size), (parent,))
+            echoed = True
+        inbox = await actor.receive((Wave, Echo, Ready), timeout=patience)
+        if not inbox.payloads:
+            silent = next((other for other in neighbors if other not in answered), parent)
+            actor.fail(f"an answer from {silent!r} is missing, so the tree can't be built")
+        sent, held = actor.round - 1, token
+        for sender, message in zip(inbox.senders, inbox.payloads, strict=True):
+            if message.stamp != sent:
+                actor.fail(f"the {type(message).__name__} from {sender!r} is stale")
+            if type(message) is Ready:
+                ready = message
+            elif message.token > token:
+                token, parent, echoes, answered, echoed = message.token, sender, {}, {sender}, False
+            elif message.token == token:
+                answered.add(sender)
+                if type(message) is Echo:
+                    echoes[sender] = message
+        if token != held:
+            actor.broadcast(Wave(actor.round, token), [n for n in neighbors if n != parent])
+
+    children = tuple(filter(echoes.__contains__, neighbors))
+    if children:
+        actor.broadcast(replace(ready, stamp=actor.round), children)
+    await wait_until(actor, ready.round)
+    return Tree(actor, neighbors, parent, children, ready.height, ready.size, ready.label, key)
