@@ -56,8 +56,11 @@ class _Progress(Observer):
 
 
 @contextmanager
-def progress() -> Iterator[list[Observer]]:
+def progress(quiet: bool = False) -> Iterator[list[Observer]]:
     """Gives the observers to pass to the run."""
+    if quiet:
+        yield []
+        return
     watched = _Progress()
     display = threading.Thread(target=watched.show, daemon=True)
     display.start()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -42,7 +42,7 @@ def run(
     from netsim.runs.runner import record
 
     loaded = _load(scenario, seed, overrides)
-    with _terminate_like_ctrl_c(), nullcontext([]) if quiet else progress() as observers:
+    with _terminate_like_ctrl_c(), progress(quiet) as observers:
         folder = record(loaded, out, observers)
     if quiet:
         say(str(folder.path))

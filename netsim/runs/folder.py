@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import msgspec
 
@@ -25,6 +25,60 @@ FIGURES = "figures.json"
 UNFINISHED = "unfinished"
 
 
+class Count(TypedDict):
+    messages: int
+    bytes: int
+
+
+class Input(TypedDict):
+    path: str
+    sha256: str
+    bytes: int
+
+
+class Outcome(TypedDict):
+    name: Any
+    holds: bool
+    detail: Any
+
+
+class Opening(TypedDict):
+    """What summary.json holds from the start of a run."""
+
+    format: int
+    status: str
+    ok: bool
+    failure: str | None
+    scenario: str
+    protocol: str
+    seed: int
+    started: str
+    inputs: list[Input]
+    versions: dict[str, str]
+
+
+class Closing(Opening):
+    """What it holds once the run is saved."""
+
+    seconds: float
+    actors: int
+    links: int
+    crashed: int
+    undecided: int
+    byzantine: int
+    rounds: int
+    messages: int
+    bytes: int
+    checks: list[Outcome]
+    measures: dict[str, Any]
+    notes: dict[str, Any]
+    faults: dict[str, int]
+    by_state: dict[str, Count]
+    by_type: dict[str, Count]
+    events: dict[str, Any]
+    log: dict[str, Any] | None
+
+
 def open_run(path: str | PathLike[str]) -> RunFolder:
     """A run folder, given by its own path or by that of its summary."""
     folder = Path(path).expanduser()
@@ -38,11 +92,15 @@ def open_run(path: str | PathLike[str]) -> RunFolder:
         problem = "this is not a run folder" if folder.exists() else "there is no such folder"
         raise InputError(problem, path=folder, remedy=remedy)
     summary = _json(folder / SUMMARY)
-    if not (isinstance(summary, dict) and {"format", "status", "ok"} <= summary.keys()):
+    if not (isinstance(summary, dict) and "format" in summary):
         raise InputError("this is not the summary of a netsim run", path=folder / SUMMARY)
     if summary["format"] != FORMAT:
         problem = f"the run has format {summary['format']!r}, and this netsim reads format {FORMAT}"
         raise InputError(problem, path=folder, remedy="Upgrade netsim.")
+    try:
+        msgspec.convert(summary, Closing if summary.get("ok") or "rounds" in summary else Opening)
+    except msgspec.ValidationError as error:
+        raise damaged(folder / SUMMARY, error) from None
     return RunFolder(folder, summary)
 
 
@@ -106,7 +164,7 @@ class RunFolder:
                 try:
                     yield msgspec.json.decode(line)
                 except ValueError as error:
-                    raise _damaged(path, error, number) from None
+                    raise damaged(path, error, number) from None
 
     def changed_inputs(self) -> list[str]:
         """A sentence on each file that is no longer what the run read."""
@@ -128,7 +186,7 @@ class RunFolder:
             with ParquetFile(path) as file:
                 return file.read()
         except (pa.ArrowException, OSError) as error:
-            raise _damaged(path, error) from None
+            raise damaged(path, error) from None
 
     def _existing(self, name: str) -> Path:
         if not (self.path / name).is_file():
@@ -150,9 +208,9 @@ def _json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except (ValueError, RecursionError, OSError) as error:
-        raise _damaged(path, error, getattr(error, "lineno", None)) from None
+        raise damaged(path, error, getattr(error, "lineno", None)) from None
 
 
-def _damaged(path: Path, error: Exception, line: int | None = None) -> InputError:
+def damaged(path: Path, error: Exception, line: int | None = None) -> InputError:
     remedy = "Restore the file, or run the folder's scenario.yaml again."
     return InputError(f"can't be read: {error}", path=path, line=line, remedy=remedy)

@@ -21,7 +21,7 @@ from netsim.errors import InputError
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
-MAX_VALUES = 500_000  # An alias counts as all that it stands for.
+MAX_VALUES = 100_000  # An alias counts as all that it stands for.
 
 Place: TypeAlias = tuple[str | int, ...]
 

@@ -17,10 +17,10 @@ from netsim.faults import Faults
 from netsim.faults.plan import plan
 from netsim.registry import actor_file, find_protocol
 from netsim.scenario.document import Place
-from netsim.scenario.mistakes import explain
+from netsim.scenario.mistakes import explain, switches_as_numbers
 from netsim.scenario.model import ScenarioSettings
 from netsim.scenario.ready import find_scenario
-from netsim.scenario.source import Source
+from netsim.scenario.source import Source, dotted
 from netsim.simulation import Simulation
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -123,12 +123,15 @@ class Scenario:
         self._models[place] = model
         context = {"folder": self.path.parent, "inputs": self._named}
         try:
-            return model.model_validate(values, context=context)
+            valid = model.model_validate(values, context=context)
         except ValidationError as error:
-            with suppress(InputError, KeyError, TypeError):  # To place a stray parameter.
+            with suppress(Exception):  # The protocol is wanted only to place a stray parameter.
                 name = str(self._source.values["protocol"]["name"])
                 self._models["protocol",] = find_protocol(name, self.path.parent).Params
             raise explain(error, self._source, place, self._models) from None
+        for at in switches_as_numbers(values, valid, place):
+            raise self._source.error(at, f"{dotted(at)} should be a number, not true or false")
+        return valid
 
     def _check_source_kind(self) -> None:
         name, takes = self.settings.protocol.name, self.protocol.takes

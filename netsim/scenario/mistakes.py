@@ -48,6 +48,18 @@ def explain(
     return source.error(place, problem, _hint(first))
 
 
+def switches_as_numbers(given: object, valid: object, place: Place) -> Iterator[Place]:
+    """Where pydantic has read true as 1 or false as 0, which nobody means by `loss: true`."""
+    if isinstance(given, bool) and type(valid) in (int, float):
+        yield place
+    elif isinstance(given, dict):
+        for key, item in given.items():
+            yield from switches_as_numbers(item, getattr(valid, str(key), None), (*place, key))
+    elif isinstance(given, list) and isinstance(valid, list | tuple):
+        for number, (item, became) in enumerate(zip(given, valid, strict=False)):
+            yield from switches_as_numbers(item, became, (*place, number))
+
+
 def _place(values: Any, location: Place) -> Place:
     """A location without the names that pydantic gives to members of unions."""
     place = []
@@ -124,7 +136,7 @@ def _unknown_key(place: Place, models: dict[Place, type[BaseModel]]) -> tuple[st
 
 def _keys(models: dict[Place, type[BaseModel]], place: Place) -> list[str]:
     """The valid keys at a place. Schemas are asked, as they know the keys that plug-ins add."""
-    keys = []
+    keys: list[str] = []
     for base, model in models.items():
         if place[: len(base)] == base:
             try:

@@ -7,6 +7,7 @@ from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from netsim.registry import find_protocol, registered
 from netsim.scenario.model import ProtocolChoice, ScenarioSettings
+from netsim.settings import Settings
 
 _FRACTION = {"type": "string", "pattern": r"^[-+]?[0-9.]+ */ *[0-9.]+$"}
 
@@ -15,6 +16,10 @@ class _AsEditorsRead(GenerateJsonSchema):
     def float_schema(self, schema: Any) -> dict[str, Any]:
         """To every other YAML reader, `1/16` is text."""
         return {"anyOf": [super().float_schema(schema), _FRACTION]}
+
+    def tagged_union_schema(self, schema: Any) -> dict[str, Any]:
+        """A function picks the member, so a value may fit the schema of more than one."""
+        return {"anyOf": super().tagged_union_schema(schema)["oneOf"]}
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -28,7 +33,7 @@ def scenario_schema() -> dict[str, Any]:
             model = find_protocol(known).Params
             model.model_json_schema()
             params[known] = model
-    models = [ScenarioSettings, *dict.fromkeys(params.values())]
+    models: list[type[Settings]] = [ScenarioSettings, *dict.fromkeys(params.values())]
     references, whole = models_json_schema(
         [(model, "validation") for model in models], schema_generator=_AsEditorsRead
     )
