@@ -111,9 +111,14 @@ class Fingerprint:
             self._last_pattern = _hashed(*columns[:3], list(map(names.__getitem__, sent.types)))
         self._hash.update(self._last_pattern)
         try:
-            self._hash.update(_encode((sent.payloads, sent.copies)))
+            self._hash.update(_encode(sent.payloads))
         except (OverflowError, UnicodeEncodeError):
-            self._hash.update(_hashed(sent.copies) + Renderer().text(sent.payloads))
+            self._hash.update(Renderer().text(sent.payloads))
+        # Links that happened to be perfect, or were made so by resending, leave no mark.
+        if (copies := sent.copies) and (
+            copies.fate.any() or (copies.delivered != self._round + 1).any()
+        ):
+            self._hash.update(_hashed(copies.fate, copies.delivered))
 
     def checkpoints(self, key: Key) -> list[tuple[int, str]]:
         noted = dict(self._checkpoints) | {self._round: self._hash.digest()}

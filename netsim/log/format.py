@@ -26,6 +26,8 @@ class Coverage(msgspec.Struct, frozen=True, kw_only=True):
     """The only actors whose messages were stored, or None for all."""
     payloads: Literal["summary", "full", "none"]
     secrets: bool
+    resends: bool
+    """Whether a reliable link layer counted attempts and acknowledgements."""
     key: str
     """Equal in two logs exactly if their digests can be compared."""
     fingerprints: list[tuple[int, str]]

@@ -23,6 +23,7 @@ _COPY = pa.struct(
         pa.field("receiver", _TEXT, nullable=False),
         pa.field("fate", _TEXT, nullable=False),
         ("delivered", pa.int64()),
+        pa.field("extra", pa.bool_(), nullable=False),
         ("attempts", pa.int32()),
         ("acks", pa.int32()),
     ]
@@ -165,11 +166,14 @@ class RowBuilder:
         counts = np.concatenate([np.bincount(copies.message) for copies in rounds])
         offsets = np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
         _, receivers, fates, delivered, attempts, acks = map(_joined, zip(*rounds, strict=True))
+        extra = np.diff(receivers, prepend=-1) == 0
+        extra[offsets[:-1]] = False
         each = pa.StructArray.from_arrays(
             [
                 _text_column(receivers, self._ids),
                 _text_column(fates, FATES),
                 pa.array(delivered, mask=delivered < 0),
+                pa.array(extra),
                 *(
                     pa.nulls(len(fates), pa.int32()) if n is None else pa.array(n, pa.int32())
                     for n in (attempts, acks)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, WrapSerializer
+from pydantic import BeforeValidator, Field, TypeAdapter, WrapSerializer
 
 from netsim.log.rounds import parse_rounds
 from netsim.settings import Settings
@@ -42,7 +42,10 @@ class LogSettings(Settings):
 
 def _from_switch(given: Any) -> Any:
     if isinstance(given, str):
-        raise ValueError("write true, false, or a mapping such as {limit: 100000}")
+        try:
+            given = TypeAdapter(bool).validate_python(given)
+        except ValueError:
+            raise ValueError("write true, false, or a mapping such as {limit: 100000}") from None
     return {} if given is True else None if given is False else given
 
 

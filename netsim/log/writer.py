@@ -117,6 +117,7 @@ class LogWriter(Observer):
             actors=self._settings.actors,
             payloads=self._settings.payloads,
             secrets=self._settings.secrets,
+            resends="retries" in run.faults or "acknowledgements" in run.faults,
             key=self._key.digest(b"which key"),
             fingerprints=self._fingerprint.checkpoints(self._key),
         )
