@@ -1,8 +1,9 @@
 """A contact file's times: seconds, Unix time, numbered steps, or dates."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
@@ -24,6 +25,7 @@ _UNITS = {
     "weeks": 7 * DAY,
 }
 _SHORT_UNITS = {"ms": "milliseconds", "m": "minutes", "secs": "seconds", "mins": "minutes"}
+_UNIX_SECONDS = 1e8  # From 1973
 _UNIX_MILLISECONDS = (1e11, 1e13)  # 1973 to 2286
 _LONGEST_SCAN = 15 * 60
 _SOCIOPATTERNS_STEP = 20
@@ -85,11 +87,15 @@ class Clock:
         in_steps = False
         if unit is None and times.min() > _UNIX_MILLISECONDS[0]:
             unit = 0.001
-        elif unit is None and per_row and times.max() < 1e8:
+        elif unit is None and _like_serial_dates(times):
+            remedy = "Set `time_unit: 1d` if it is, or `time_unit: 1s`."
+            raise column.error(0, "may be a spreadsheet's date, counted in days", remedy)
+        elif unit is None and per_row and times.max() < _UNIX_SECONDS:
             gaps = np.diff(np.unique(times))
             in_steps = bool(len(gaps)) and gaps.min() == 1 == np.quantile(gaps, 0.5, method="lower")
             unit = per_row if in_steps else None
-        return cls(_scale(times, unit or 1), unit or 1, in_steps)
+        # To the millisecond, since neither 0.001 nor 20 s as a share of a day is an exact float.
+        return cls((times * unit).round(3), unit, in_steps) if unit else cls(times)
 
     @classmethod
     def _read_dates(cls, column: "Column", time_format: str | None) -> Self:
@@ -125,32 +131,33 @@ class Clock:
         return step if regular and seen else None
 
     def seconds_at(self, moment: float | str, key: str) -> float:
-        try:
-            if self.first_date is None:
-                return float(_scale(np.array(float(moment)), self.unit))
-            date = self._date(str(moment))
-            return date.replace(tzinfo=date.tzinfo or self.first_date.tzinfo or UTC).timestamp()
-        except ValueError:
-            pass
-        try:
-            if self.first_date is None and self.times.min() > 1e8:  # Unix time
-                date = _parse_date(str(moment), None)
-                return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
-            if self.first_date is None:
-                return float(str(seconds_in(moment)))
-        except ValueError:
-            pass
-        raise InputError(
-            f"{moment!r} under `{key}` is not a time of this file",
-            remedy=f"Its times run from {self.written(self.times.min())} "
-            f"to {self.written(self.times.max())}.",
-        )
+        """A scenario's time on this clock."""
+        for read in (self._as_number, self._as_written, self._as_iso):
+            with suppress(ValueError):
+                if abs(seconds := read(str(moment))) < _LATEST:
+                    return seconds
+        raise InputError(f"{moment!r} under `{key}` is not a time of this file", remedy=self.span())
 
-    def _date(self, text: str) -> datetime:
-        try:
-            return _parse_date(text, self.time_format)
-        except ValueError:
-            return _parse_date(text, None)
+    def span(self) -> str:
+        first, last = self.written(self.times.min()), self.written(self.times.max())
+        return f"The file's times run from {first} to {last}."
+
+    def _as_number(self, text: str) -> float:
+        if self.first_date:
+            raise ValueError(text)
+        with suppress(ValueError):
+            return round(float(text) * self.unit, 3)
+        return float(str(seconds_in(text)))
+
+    def _as_written(self, text: str) -> float:
+        return self._as_iso(_parse_date(text, self.time_format).isoformat())
+
+    def _as_iso(self, text: str) -> float:
+        if self.first_date is None and self.times.min() < _UNIX_SECONDS:
+            raise ValueError(text)
+        date = _parse_date(text, None)
+        zone = date.tzinfo or (self.first_date and self.first_date.tzinfo) or UTC
+        return date.replace(tzinfo=zone).timestamp()
 
     def default_origin(self) -> float:
         """The midnight before the first contact, or the first of numbered steps."""
@@ -164,11 +171,13 @@ class Clock:
         if self.first_date is None:
             value = round(float(seconds) / self.unit, 6)
             return int(value) if value.is_integer() else value
-        offset = self.first_date.utcoffset()
-        date = datetime.fromtimestamp(seconds, timezone(offset) if offset else UTC)
-        return (date.replace(tzinfo=None) if offset is None else date).isoformat()
+        try:
+            since_first = seconds - self._as_iso(self.first_date.isoformat())
+            return (self.first_date + timedelta(seconds=since_first)).isoformat()
+        except OverflowError:
+            raise InputError("a period starts before the year 1", remedy="Shorten it.") from None
 
 
-def _scale(times: NDArray[np.float64], unit: float) -> NDArray[np.float64]:
-    # Dividing by 1000 is exact where multiplying by 0.001 is not.
-    return times / (1 / unit) if unit < 1 else times * unit
+def _like_serial_dates(times: NDArray[np.float64]) -> bool:
+    from_1990_to_2060 = times.min() > 33_000 and times.max() < 58_500
+    return bool(from_1990_to_2060 and (times != times.round(3)).any())

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from fractions import Fraction
 from math import inf
 from typing import Annotated
 
@@ -106,7 +105,10 @@ class RiskFromAge(AttributeRule):
 def _as_given(nodes: Nodes, position: int) -> float:
     risk = nodes.attrs["risk"][position]
     try:
-        risk = float(Fraction(risk) if isinstance(risk, str) and "/" in risk else risk)
+        if isinstance(risk, str):  # One fraction such as 1/6 makes its whole column text.
+            above, _, below = risk.replace(",", ".").partition("/")
+            risk = float(above) / float(below or 1)
+        risk = float(risk)
     except (TypeError, ValueError, ArithmeticError):
         risk = 0.0
     if not 0 < risk < inf:

@@ -88,10 +88,15 @@ class Survey(Source):
         self, everyone: Nodes, rng: np.random.Generator
     ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """Who reported each contact, and its weight."""
-        table = self.contacts.read([str(self.id), str(self.duration)])
+        expect = [str(self.id), str(self.duration)]
+        table = self.contacts.read(expect)
         id_column, codes = table.column(self.id), table.column(self.duration)
         everyone.note_table("contact", table, table.unused(id_column, codes))
-        reporter, weights = _positions(id_column, everyone), self._weights(codes, everyone)
+        # The code book is the whole file's, whatever a filter leaves of it.
+        unfiltered = self.contacts.model_copy(update={"where": {}})
+        every_code = unfiltered.read(expect).column(self.duration) if self.contacts.where else codes
+        reporter = _positions(id_column, everyone)
+        weights = self._weights(codes, 6 in every_code.numbers(), everyone)
         everyone.notes["contacts_of_other_participants"] = int(np.sum(reporter < 0))
         # Sorted, so that the order of the file's rows changes no draw.
         order = np.lexsort((weights, reporter))[np.sum(reporter < 0) :]
@@ -108,9 +113,9 @@ class Survey(Source):
             )
         return reporter, weights
 
-    def _weights(self, column: "Column", everyone: Nodes) -> NDArray[np.float64]:
+    def _weights(self, column: "Column", has_six: bool, everyone: Nodes) -> NDArray[np.float64]:
         codes = column.numbers()
-        scale = self.scale or (6 if (codes == 6).any() else 5)
+        scale = self.scale or (6 if has_six else 5)
         weights = scale if isinstance(scale, list) else _SCALES[scale]
         column.require(
             np.isin(codes, range(1, len(weights) + 1)) | column.missing,

@@ -209,11 +209,7 @@ def _within(
     end = np.inf if window[1] is None else clock.seconds_at(window[1], "window")
     time, first, second, seconds = _rows(contacts, (contacts.time >= start) & (contacts.time < end))
     if not len(time):
-        raise InputError(
-            "no row lies in the `window`",
-            remedy=f"The file's times run from {clock.written(contacts.time.min())} "
-            f"to {clock.written(contacts.time.max())}.",
-        )
+        raise InputError("no row lies in the `window`", remedy=clock.span())
     present = np.zeros(len(ids), bool)
     present[first] = present[second] = True
     position = np.cumsum(present) - 1

@@ -7,8 +7,8 @@ from netsim.tables.files import to_utf8, unpack
 from netsim.tables.reading import ColumnKey, Number, Reading, TableFile, fold, read_table
 
 if TYPE_CHECKING:
-    from netsim.tables.arrays import from_numpy, strings, to_numpy
-    from netsim.tables.column import Column
+    from netsim.tables.arrays import flags, from_numpy, strings, to_numpy
+    from netsim.tables.column import Column, spell
     from netsim.tables.ids import factorize
     from netsim.tables.table import Table
 
@@ -20,9 +20,11 @@ __all__ = [
     "Table",
     "TableFile",
     "factorize",
+    "flags",
     "fold",
     "from_numpy",
     "read_table",
+    "spell",
     "strings",
     "to_numpy",
     "to_utf8",
@@ -30,9 +32,12 @@ __all__ = [
 ]
 
 # Every scenario needs the models above, but only one that reads a table should pay for pyarrow.
-_DEFERRED = {"Column": "column", "Table": "table", "factorize": "ids"} | dict.fromkeys(
-    ["from_numpy", "strings", "to_numpy"], "arrays"
-)
+_DEFERRED = {
+    **dict.fromkeys(["flags", "from_numpy", "strings", "to_numpy"], "arrays"),
+    **dict.fromkeys(["Column", "spell"], "column"),
+    "Table": "table",
+    "factorize": "ids",
+}
 
 if not TYPE_CHECKING:
 

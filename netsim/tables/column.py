@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 
 from netsim import InputError
 from netsim.tables import numbers
-from netsim.tables.arrays import Array, flags, from_numpy, strings, to_numpy, whole
+from netsim.tables.arrays import (
+    Array,
+    content,
+    flags,
+    from_numpy,
+    may_start_like,
+    strings,
+    to_numpy,
+    trimmed,
+)
 
 if TYPE_CHECKING:
     from netsim.tables.table import Table
@@ -46,10 +55,10 @@ class Column:
                 cells = self._spelt() if exact else cells.cast(pa.string())
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
                 cells = self._spelt()
-        cells = whole(pc.utf8_trim_whitespace(cells.cast(pa.string())))
+        cells = trimmed(cells.cast(pa.string()))
         if cells.null_count:
             cells = pc.coalesce(cells, strings([""])[0])
-        if np.frombuffer(cells.buffers()[2] or b"", np.uint8).max(initial=0) < 128:
+        if content(cells).max(initial=0) < 128:
             return cells
         # An accent may be stored with its letter or after it, and both look the same.
         coded = cells.dictionary_encode()
@@ -60,7 +69,8 @@ class Column:
     def missing(self) -> NDArray[np.bool_]:
         marks = ["", *map(spell, self._source.reading.missing)]
         if not self._is_number_type:
-            return flags(pc.is_in(self.text, value_set=strings(marks)))
+            maybe = may_start_like(self.text, marks)
+            return flags(pc.is_in(self.text, value_set=strings(marks))) if maybe.any() else maybe
         codes = [float(mark) for mark in self._source.reading.missing if not isinstance(mark, str)]
         absent = flags(self.cells.is_null()) | np.isnan(self._typed_numbers)
         return absent | np.isin(self._typed_numbers, codes)
@@ -104,6 +114,11 @@ class Column:
         for row in np.flatnonzero(self.missing):
             values[row] = None
         return values
+
+    def first_text(self) -> int:
+        """The first row that keeps the column from being numeric."""
+        best = max(self._fits.values(), key=np.count_nonzero)
+        return int(np.flatnonzero(~self.missing)[best.argmin()])
 
     def distinct(self) -> tuple[list[str], NDArray[np.int32]]:
         """The different texts in order of appearance, and each row's index into them."""
@@ -171,16 +186,14 @@ class Column:
             reading.separator in (None, ",") or "." in numbers.decisive_marks(self._given[:SAMPLE])
         ):
             return False
-        return bool(flags(pc.match_substring(self._given, ".")).any())
+        return ord(".") in content(self._given)
 
     def _decimal_mark(self) -> str:
-        rows = np.flatnonzero(~self.missing)
         fitting = [mark for mark, fits in self._fits.items() if fits.all()]
         if not fitting:
-            best = max(self._fits.values(), key=np.count_nonzero)
             raise self.error(
-                rows[best.argmin()],
-                "is not a number like the others" if best.any() else "is not a number",
+                self.first_text(),
+                "is not a number like the others" if self.number_share else "is not a number",
                 "Correct it, list it under `missing`, or set `decimal`.",
             )
         marked = flags(pc.match_substring_regex(self._given, "[.,]"))
@@ -193,7 +206,7 @@ class Column:
         if len(votes) == 1:
             return votes.pop()
         raise self.error(
-            rows[marked.argmax()],
+            int(np.flatnonzero(~self.missing)[marked.argmax()]),
             "may have a decimal mark or a thousands mark",
             'Set `decimal: "."` or `decimal: ","`.',
         )

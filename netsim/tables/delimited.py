@@ -15,7 +15,7 @@ from pyarrow import csv as arrow_csv
 
 from netsim import InputError
 from netsim.tables import layout
-from netsim.tables.arrays import Array, flags, from_numpy, strings
+from netsim.tables.arrays import POOL, Array, flags, from_numpy, may_start_like, strings, trimmed
 from netsim.tables.reading import Reading, fold
 from netsim.tables.table import Table
 
@@ -84,10 +84,11 @@ class _Parser:
         if self.layout.width > MAX_COLUMNS:
             raise InputError(f"the table has more than {MAX_COLUMNS:,} columns", path=path)
         self.passed_over["skipped_lines"] = skip + (reading.footer or 0)
+        accounted = {row.first_line for row in (*self.layout.titles, self.layout.header) if row}
         for record in head:
             if record.first_line >= self.layout.first_line:
                 break
-            if record is not self.layout.header and record not in self.layout.titles:
+            if record.first_line not in accounted:
                 self.passed_over["comment_lines" if record.filled else "blank_lines"] += 1
         self.start = _offset(data, self.layout.first_line - 1 - skip)
         self.data = data if data.endswith(b"\n") else data + b"\n"
@@ -104,10 +105,14 @@ class _Parser:
         return re.sub(rb'(?<![^%b\n]) *("(?:[^"]|"")*+")' % re.escape(mark), rb"\1", data)
 
     def table(self) -> Table:
-        columns, records = self._parse()
+        parsed, records = self._parse()
+        columns = parsed.columns
+        del parsed, self.data  # From here on, one column at a time is held twice.
+        for index, column in enumerate(columns):
+            columns[index] = trimmed(column)
         keep = self._data_rows(columns, records)
         if not keep.all():
-            columns, records = columns.filter(from_numpy(keep)), records[keep]
+            columns, records = [cells.filter(from_numpy(keep)) for cells in columns], records[keep]
         lines = self._lines(records)
         names, kept = self._names(columns)
         self._refuse_totals(columns[kept.start], lines)
@@ -144,6 +149,7 @@ class _Parser:
                     invalid_row_handler=self._sort_out,
                 ),
                 arrow_csv.ConvertOptions(column_types=schema, check_utf8=False),
+                memory_pool=POOL,
             )
         except pa.ArrowInvalid:
             if quoted:
@@ -223,23 +229,25 @@ class _Parser:
             "`separator`; leave out lines above or below the table with `skip` or `footer`.",
         )
 
-    def _data_rows(self, columns: Any, records: NDArray[np.int64]) -> NDArray[np.bool_]:
+    def _data_rows(self, columns: list[Array], records: NDArray[np.int64]) -> NDArray[np.bool_]:
         """Which records are data, and not blank, comments or the header again."""
-        first = pc.utf8_trim_whitespace(columns[0])
-        header = self.layout.header
-        blank = ~flags(pc.binary_length(first))
-        for column in columns.columns[1:]:
-            if blank.any():
-                blank &= ~flags(pc.binary_length(pc.utf8_trim_whitespace(column)))
-        self.passed_over["blank_lines"] += int(blank.sum())
-        keep = ~blank
+        keep = np.zeros(len(records), bool)
+        for cells in columns:
+            if not keep.all():
+                keep |= flags(pc.binary_length(cells))
+        self.passed_over["blank_lines"] += int(np.sum(~keep))
+        first, header = columns[0], self.layout.header
+        name = header.cells[0] if header else ""
         suspect = np.zeros_like(keep)
-        for start in [*self.marks, *(header.cells[:1] if header and header.cells[0] else [])]:
-            suspect |= flags(pc.starts_with(first, start))
+        for mark in self.marks:
+            if may_start_like(first, [mark]).any():
+                suspect |= flags(pc.starts_with(first, mark))
+        if name and may_start_like(first, [name]).any():
+            suspect |= flags(pc.is_in(first, value_set=strings([name])))
         suspects = np.flatnonzero(suspect)
-        texts = [column.to_pylist() for column in columns.take(from_numpy(suspects)).columns]
-        for row, line, *raw in zip(suspects, self._lines(records[suspects]), *texts, strict=True):
-            if kind := self._passed_over_as([cell.strip() for cell in raw], int(line)):
+        texts = [cells.take(from_numpy(suspects)).to_pylist() for cells in columns]
+        for row, line, *cells in zip(suspects, self._lines(records[suspects]), *texts, strict=True):
+            if kind := self._passed_over_as(cells, int(line)):
                 self.passed_over[kind] += 1
                 keep[row] = False
         return keep
@@ -268,15 +276,14 @@ class _Parser:
                     remedy="Set `footer: 1` to leave it out, or `footer: 0` if it is data.",
                 )
 
-    def _names(self, columns: Any) -> tuple[list[str], range]:
+    def _names(self, columns: list[Array]) -> tuple[list[str], range]:
         """The names of the columns, and which those are, without the empty margins."""
         header, width = self.layout.header, self.layout.width
         names = [*(header.cells if header else []), *[""] * width]
         used = [
             index
             for index in range(width)
-            if names[index]
-            or flags(pc.binary_length(pc.utf8_trim_whitespace(columns[index]))).any()
+            if names[index] or flags(pc.binary_length(columns[index])).any()
         ]
         kept = range(min(used, default=0), max(used, default=0) + 1)
         if header and (any(names[width:]) or kept.stop > len(header.cells)):

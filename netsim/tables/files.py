@@ -21,7 +21,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[Path], BufferedIOBase]] = {
     b"\xfd7zXZ": lzma.LZMAFile,
     **{b"BZh%d1AY" % level: bz2.BZ2File for level in range(1, 10)},
 }
-_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "windows-1252")
 ZIP = b"PK\x03\x04"
 
@@ -32,7 +32,7 @@ def unpack(path: Path, member: str | None = None, limit: int = MAX_BYTES) -> byt
         problem = "this is not a file" if path.exists() else "there is no such file"
         raise InputError(problem, path=path, remedy="Check the path.")
     try:
-        _check_size(path.stat().st_size, limit, path)
+        check_size(path.stat().st_size, limit, path)
         with path.open("rb") as file:
             start = file.read(8)
         for magic, decompress in _DECOMPRESSORS.items():
@@ -41,13 +41,13 @@ def unpack(path: Path, member: str | None = None, limit: int = MAX_BYTES) -> byt
                     return _read_within(stream, limit, path)
         data = path.read_bytes()
         return _unzip(data, member, limit, path) if start.startswith(ZIP) else data
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise InputError(
             f"the file can't be read: {error}", path=path, remedy="Copy or save it again."
         ) from None
 
 
-def _check_size(size: int, limit: int, path: Path) -> None:
+def check_size(size: int, limit: int, path: Path) -> None:
     if size > limit:
         raise InputError(
             f"the file holds more than the limit of {limit / 2**20:,.0f} MiB",
@@ -58,10 +58,10 @@ def _check_size(size: int, limit: int, path: Path) -> None:
 
 def _read_within(stream: BufferedIOBase | IO[bytes], limit: int, path: Path) -> bytes:
     data = stream.read(min(limit + 1, _KEPT_AT_ONCE))
-    _check_size(len(data), limit, path)
+    check_size(len(data), limit, path)
     if len(data) < _KEPT_AT_ONCE:
         return data
-    _check_size(stream.seek(limit + 1), limit, path)
+    check_size(stream.seek(limit + 1), limit, path)
     stream.seek(0)
     return stream.read()
 
@@ -74,7 +74,7 @@ def _unzip(data: bytes, member: str | None, limit: int, path: Path) -> bytes:
             if not info.is_dir() and not Path(info.filename).name.startswith(".")
         }
         if "[Content_Types].xml" in sizes or "mimetype" in sizes:  # A workbook is a zip too.
-            _check_size(sum(sizes.values()), limit, path)
+            check_size(sum(sizes.values()), limit, path)
             return data
         if member is None and len(sizes) == 1:
             (member,) = sizes
@@ -84,7 +84,7 @@ def _unzip(data: bytes, member: str | None, limit: int, path: Path) -> bytes:
                 path=path,
                 remedy="Name one of its files with `sheet`.",
             )
-        _check_size(sizes[member], limit, path)
+        check_size(sizes[member], limit, path)
         with archive.open(member) as stream:
             return _read_within(stream, limit, path)
 

@@ -1,19 +1,23 @@
 """Telling the formats apart, and the two that aren't text: Parquet and workbooks."""
 
 import csv
+import fnmatch
+import re
 from io import BytesIO, StringIO
 from pathlib import Path
+from zipfile import ZipFile
 
 import pyarrow as pa
 
 from netsim import InputError
 from netsim.tables.column import spell
 from netsim.tables.delimited import read_delimited
-from netsim.tables.files import ZIP, to_utf8, unpack
+from netsim.tables.files import DAMAGE, MAX_BYTES, ZIP, check_size, to_utf8, unpack
 from netsim.tables.reading import Reading, fold
 from netsim.tables.table import Table
 
 MAX_PARQUET_CELLS = 200_000_000
+MAX_SHEET_CELLS = 20_000_000
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -35,18 +39,39 @@ def read(path: Path, reading: Reading, expect: frozenset[str]) -> Table:
     return table.filtered()
 
 
+def _check_cells(cells: int, limit: int, path: Path) -> None:
+    if cells > limit:
+        raise InputError(
+            f"the table spans {cells:,} cells, and the limit is {limit:,}",
+            path=path,
+            remedy="Delete the rows and columns that the run doesn't need, and any stray cell.",
+        )
+
+
+def _sheet_span(xml: bytes) -> int:
+    """The cells from A1 to the last that has content, for all of which calamine takes memory."""
+
+    def span(corners: list[tuple[bytes, bytes]]) -> int:
+        letters = max((column.rjust(3, b"@") for column, _ in corners), default=b"@@@")
+        width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1]))
+        return int(width * max((int(row) for _, row in corners), default=0))
+
+    declared = span(re.findall(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', xml[:2000]))
+    if 0 < declared <= MAX_SHEET_CELLS:
+        return declared
+    # Formatting alone can stretch what a sheet declares.
+    return span(re.findall(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', xml))
+
+
 def _read_parquet(data: bytes, path: Path, reading: Reading) -> Table:
     from pyarrow.parquet import ParquetFile
 
     try:
         file = ParquetFile(pa.BufferReader(data))
-        cells = file.metadata.num_rows * file.metadata.num_columns
-        if cells > MAX_PARQUET_CELLS:
-            raise InputError(
-                f"the table has {cells:,} cells, and the limit is {MAX_PARQUET_CELLS:,}",
-                path=path,
-                remedy="Leave out the rows or columns that the run doesn't need.",
-            )
+        about = file.metadata
+        _check_cells(about.num_rows * about.num_columns, MAX_PARQUET_CELLS, path)
+        groups = map(about.row_group, range(about.num_row_groups))
+        check_size(sum(group.total_byte_size for group in groups), MAX_BYTES, path)
         return Table.from_arrow(file.read(), path, reading)
     except (pa.ArrowException, OSError) as error:
         raise InputError(
@@ -59,13 +84,17 @@ def _sheet_as_csv(data: bytes, path: Path, wanted: str | None) -> tuple[str, byt
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
+        if data.startswith(ZIP):
+            with ZipFile(BytesIO(data)) as archive:
+                for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+                    _check_cells(_sheet_span(archive.read(name)), MAX_SHEET_CELLS, path)
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         if wanted is None:
             names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         else:
             names = [sheet.name for sheet in sheets if fold(sheet.name) == fold(wanted)]
-        found = [book.get_sheet_by_name(name) for name in names]
+        found = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
         # A sheet of one column beside a wider one holds notes, not the table.
         found = [sheet for sheet in found if sheet.width > 1] or [s for s in found if s.width]
         if len(found) != 1:
@@ -75,7 +104,9 @@ def _sheet_as_csv(data: bytes, path: Path, wanted: str | None) -> tuple[str, byt
                 remedy="Name the one that holds the table with `sheet`.",
             )
         rows = found[0].to_python(skip_empty_area=False)
-    except (CalamineError, ValueError) as error:
+    except InputError:
+        raise
+    except (CalamineError, ValueError, *DAMAGE) as error:
         raise InputError(
             f"the workbook can't be read: {error}", path=path, remedy="Save it again, or as CSV."
         ) from None

@@ -7,14 +7,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from netsim.tables.arrays import flags, to_numpy, whole
+from netsim.tables.arrays import POOL, Array, first_bytes, flags, from_numpy, to_numpy, whole
 from netsim.tables.column import Column
+
+# pandas and numpy write whole numbers as floats: 7.0 and 7.000000000000000000e+00.
+_AS_FLOAT = r"^((0|[1-9][0-9]*)\.0|[0-9]\.[0-9]{18}e\+[0-9]{2})$"
 
 
 def factorize(*columns: Column) -> tuple[list[int] | list[str], list[NDArray[np.intp]]]:
     """The sorted ids that the columns hold between them, and each row's index into them.
 
-    They are integers only if every one is written as Python would write it.
+    They are integers only if each is written plainly, like 7, or its whole column like 7.0.
     """
     for column in columns:
         column.require(flags(pc.binary_length(column.text)), "should be an id", "Fill it in.")
@@ -26,7 +29,7 @@ def factorize(*columns: Column) -> tuple[list[int] | list[str], list[NDArray[np.
     low = min(int(values.min(initial=0)) for values in integers)
     high = max(int(values.max(initial=0)) for values in integers)
     if low < 0 or high > 4 * sum(map(len, integers)):
-        coded = pa.chunked_array([column.text.cast(pa.int64()) for column in columns])
+        coded = pa.chunked_array([from_numpy(values) for values in integers])
         return _sorted_codes(coded, columns)
     present = np.zeros(high + 1, bool)
     for values in integers:
@@ -36,16 +39,26 @@ def factorize(*columns: Column) -> tuple[list[int] | list[str], list[NDArray[np.
 
 
 def _integers(column: Column) -> NDArray[np.int64] | None:
+    text = column.text
+    if _all_match(text[:100], _AS_FLOAT) and _all_match(text, _AS_FLOAT):
+        floats = to_numpy(text.cast(pa.float64()))
+        exact = (floats == floats.round()).all() and (floats < 2**53).all()
+        return floats.astype(np.int64) if exact else None
     try:
-        column.text[:100].cast(pa.int64())
-        values = to_numpy(column.text.cast(pa.int64()))
+        text[:100].cast(pa.int64())
+        values = to_numpy(text.cast(pa.int64(), memory_pool=POOL))
     except pa.ArrowInvalid:
         return None
     # The cast also takes 007, -0 and 0x1F, which are all told by how they start.
-    zeros = flags(pc.starts_with(column.text, "0"))
-    if (to_numpy(pc.binary_length(column.text))[zeros] > 1).any():
+    start = first_bytes(text)
+    if (to_numpy(pc.binary_length(text))[start == ord("0")] > 1).any():
         return None
-    return None if flags(pc.starts_with(column.text, "-0")).any() else values
+    signed = (start == ord("-")).any() and flags(pc.starts_with(text, "-0")).any()
+    return None if signed else values
+
+
+def _all_match(text: Array, pattern: str) -> bool:
+    return bool(flags(pc.match_substring_regex(text, pattern)).all())
 
 
 def _sorted_codes(

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
 
+import numpy as np
+
 from netsim import InputError
 from netsim.tables.numbers import looks_numeric
 from netsim.tables.reading import MISSING, Reading, fold
@@ -52,6 +54,10 @@ def squeeze(data: bytes, separator: str) -> bytes:
     """Turn the runs of blanks between cells into single tabs, where blanks are the separator."""
     if separator not in ("space", "aligned"):
         return data
+    if separator == "space" and b'"' not in data:
+        blank = np.frombuffer(data, np.uint8) <= ord(" ")
+        if not (blank[1:] & blank[:-1]).any():  # No runs, as in most large files.
+            return data.replace(b" ", b"\t").strip(b"\t")
     parts = data.split(b'"')
     parts[::2] = (_squeeze(part, b" " if separator == "space" else b"  ") for part in parts[::2])
     return b'"'.join(parts).strip(b"\t")
@@ -99,7 +105,7 @@ def find_separator(head: bytes, marks: tuple[str, ...], expect: frozenset[str]) 
     best = max(SEPARATORS, key=regularity)
     if best == "," and regularity("space") == regularity(","):
         with_comma = [cell for cells in rows["space"] for cell in cells if "," in cell]
-        if all(map(looks_numeric, with_comma)):  # As in `a b 0,5`.
+        if all(looks_numeric(cell) and cell[-1] != "," for cell in with_comma):  # `a b 0,5`
             return "space"
     if not regularity(best) or (len(rows[best][0]) == 1 and fold(lines[0]) in expect):
         return "tab"  # A single column.
@@ -141,9 +147,11 @@ def find_layout(
             line=first.first_line,
             remedy="Set `header: true` or `header: false`.",
         )
+    header: Record | None
     if is_header:
         below = most_common(len(row.cells) for row in plain if row.first_line > first.last_line)
-        return Layout(rows[:start], first, first.last_line + 1, below or len(first.cells))
+        header = _header_in_comment(first, len(first.cells), expect) or first
+        return Layout(rows[:start], header, first.last_line + 1, below or len(first.cells))
     above = [row for row in records if row.last_line < first.first_line and row not in rows]
     header = _header_in_comment(above[-1], width, expect) if above else None
     return Layout(rows[:start], header if reading.header is None else None, first.first_line, width)
@@ -175,6 +183,7 @@ class _Judge:
             index
             for index in range(min(len(self.rows), MAX_TITLE_ROWS))
             if self.rows[index].filled >= self.usual - (not self.rows[index].cells[0])
+            and (self.rows[index].filled <= self.width or not self._gap_above(index + 1))
             and self._only_titles_above(index)
             and self._evidence(index)
         ]
@@ -199,7 +208,8 @@ class _Judge:
         return evidence
 
     def _gap_above(self, index: int) -> bool:
-        return index > 0 and self.rows[index].first_line > self.rows[index - 1].last_line + 1
+        rows = self.rows
+        return 0 < index < len(rows) and rows[index].first_line > rows[index - 1].last_line + 1
 
     def _only_titles_above(self, index: int) -> bool:
         above = self.rows[:index]

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from netsim.tables.arrays import Array, flags, to_numpy
+from netsim.tables.arrays import POOL, Array, flags, to_numpy
 
 _BLANKS = "\u00a0\u202f'’"
 
@@ -41,7 +41,7 @@ def parse_plain(text: Array) -> NDArray[np.float64] | None:
     """The quick way, for cells that are all written as a program would write them."""
     try:
         text[:100].cast(pa.float64())  # A cast goes on to the end after it has failed.
-        return to_numpy(text.cast(pa.float64()))
+        return to_numpy(text.cast(pa.float64(), memory_pool=POOL))
     except pa.ArrowInvalid:
         return None
 

@@ -56,7 +56,6 @@ class Table:
         self.source, self.has_header, self.notes = source, has_header, notes
         self.path, self.rows = source.path, source.rows
         self.line, self.error = source.line, source.error
-        self.file_name = Path(source.path).name
         self.names = list(names)
         self.columns = [Column(self, *pair) for pair in zip(names, cells, strict=True)]
 

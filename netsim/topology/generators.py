@@ -54,6 +54,11 @@ def _geometric(n: float, radius: float, dim: float) -> Size:
     return Size(n, _pairs(n) * min(ball, 1), 20 * n * dim)
 
 
+def _regular(d: float, n: float) -> Size:
+    # networkx starts again whenever it gets stuck, which is nearly always in so full a graph.
+    return Size(n, n * d / 2, inf if n > 30 and 0.75 * n < d < n else 0)
+
+
 def _degrees(sequence: list[float]) -> Size:
     return Size(len(sequence), sum(map(abs, sequence)) / 2)
 
@@ -120,7 +125,7 @@ SIZES: dict[str, Callable[..., Size]] = {
     "random_partition_graph": lambda sizes, p_in, p_out: _blocks(
         len(sizes), sum(sizes), sum(map(_pairs, sizes)), p_in, p_out
     ),
-    "random_regular_graph": lambda d, n: Size(n, n * d / 2),
+    "random_regular_graph": _regular,
     "relaxed_caveman_graph": lambda l, k: _cliques(l, k),  # noqa: E741
     "ring_of_cliques": lambda num_cliques, clique_size: _cliques(num_cliques, clique_size),
     "scale_free_graph": lambda n, beta: Size(n, n / (1 - beta)),
@@ -147,8 +152,9 @@ def generator_name(name: str) -> str:
     for known in (name, f"{name}_graph"):
         if known in SIZES:
             return known
-    near = get_close_matches(name, SIZES, 3) or ["path_graph", "random_regular_graph"]
-    raise ValueError(f"{name} is not a generator that netsim offers; try {' or '.join(near)}")
+    near = [known for known in SIZES if name.lower() in known][:3] or get_close_matches(name, SIZES)
+    hint = f"; try {' or '.join(near)}" if near else ""
+    raise ValueError(f"{name} is not a generator that netsim offers{hint}")
 
 
 def generate(name: str, args: dict[str, Any] | list[Any], seed: int) -> Wiring:
@@ -197,9 +203,10 @@ def _check_size(name: str, arguments: dict[str, Any]) -> None:
         size, (MAX_NODES, MAX_LINKS, MAX_STEPS), Size._fields, strict=True
     ):
         if not amount <= limit:
+            about = f"about {amount:,.0f}" if amount < 1e15 else "countless"
             quicker = what == "steps" and estimate is SIZES["gnp_random_graph"]
             raise InputError(
-                f"{name} would take about {amount:.3g} {what}, and the limit is {limit:,}",
+                f"{name} would take {about} {what}, and the limit is {limit:,}",
                 remedy="Use fast_gnp_random_graph."
                 if quicker
                 else "Make it smaller, or give a larger graph as an `edges` file.",

@@ -1,6 +1,7 @@
 """networkx graphs, and the files that hold them: GraphML, GEXF and GML."""
 
 import re
+import unicodedata
 import warnings
 from io import BytesIO
 from pathlib import Path
@@ -95,7 +96,7 @@ def _read(path: Path) -> Any:
     import networkx as nx
 
     data = unpack(path, limit=MAX_GRAPH_BYTES)
-    text = to_utf8(data, None, path)[0].decode().lstrip()
+    text = unicodedata.normalize("NFC", to_utf8(data, None, path)[0].decode().lstrip())
     try:
         with warnings.catch_warnings(action="ignore"):
             if not text.startswith("<"):

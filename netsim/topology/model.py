@@ -91,7 +91,7 @@ class _BuiltIn(Settings):
             if (file := keys.get(source)) and not isinstance(file, list | tuple):
                 options = file if isinstance(file, dict) else {"file": file}
                 return keys | {source: options | {"weight": name}, "weight": None}
-        return keys
+        raise ValueError(f"`weight: {name}` can name a column only beside an edges or graph file")
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

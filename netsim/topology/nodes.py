@@ -1,8 +1,10 @@
 """Nodes and their attributes, which remember the cells that they came from."""
 
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
+from unicodedata import normalize
 
 import numpy as np
 
@@ -70,12 +72,25 @@ class Nodes:
     def assign_column(self, name: str, positions: Sequence[int], column: "Column") -> None:
         self.assign(name, positions, column.values())
         self._cells[name] = column, positions
+        if not column.is_numeric and column.number_share > 0.5:
+            odd = column.error(column.first_text(), "is not a number")
+            self.notes[f"{name}_kept_as_text"] = str(odd)
 
     def note_table(self, role: str, table: "Table", unused: Iterable[str] = ()) -> None:
         """Account for a table's lines and columns in the notes."""
         self.notes |= {f"{role}_{key}": fact for key, fact in table.notes.items()}
-        names = [f"{table.file_name}: {name}" for name in unused]
-        self.notes["unused_columns"] = [*self.notes.get("unused_columns", []), *names]
+        self.notes["unused_columns"] = [*self.notes.get("unused_columns", []), *unused]
+
+    def lookalikes(self) -> list[str]:
+        """Some ids, like Ana and ANA, that count as different nodes and may be a slip."""
+        if not self.ids or not isinstance(self.ids[0], str):
+            return []
+        plain = [normalize("NFKC", id).casefold().rstrip(".") for id in self.ids]
+        if len(set(plain)) == len(plain):
+            return []
+        counts = Counter(plain)
+        alike = sorted(pair for pair in zip(plain, self.ids, strict=True) if counts[pair[0]] > 1)
+        return [id for _, id in alike[:6]]
 
     def error(self, name: str, position: int, problem: str, remedy: str) -> InputError:
         """An error about one node's attribute, with its file and line if it has them."""
