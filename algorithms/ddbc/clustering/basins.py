@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .arrays import Floats, Ints, renumber, roots
-from .search import Neighbors
+from .neighbors import Neighbors
 
 CLIMB = 4
 """A point looks for a denser one among this many neighbours. More would jump over gaps."""

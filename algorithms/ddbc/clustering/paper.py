@@ -10,7 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from .arrays import Bools, Floats, Ints, renumber, roots
-from .search import Neighbors
+from .neighbors import Neighbors
 from .spaces import Space
 
 DEFAULT_K = 10

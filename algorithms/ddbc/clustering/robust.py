@@ -74,11 +74,12 @@ def _join_across_gaps(space: Space, rows: Ints, labels: Ints, clusters: int) -> 
     # Rows are in the order of their hashes, so the first few of a group are a fair sample.
     members = np.split(rows[np.argsort(labels, kind="stable")], np.cumsum(sizes)[:-1])
     samples = [group[: 1 + SAMPLE // count] for group in members]
+    sampled = space.take(np.concatenate(samples))
+    everyone = np.arange(len(sampled))
     starts = np.cumsum([0] + [len(sample) for sample in samples[:-1]])
-    sampled = np.concatenate(samples)
     squared = [
-        np.minimum.reduceat(space.nearest(1, sampled, sample).squared[:, 0], starts)
-        for sample in samples
+        np.minimum.reduceat(sampled.nearest(1, everyone, group).squared[:, 0], starts)
+        for group in np.split(everyone, starts[1:])
     ]
     tree = minimum_spanning_tree(np.sqrt(squared)).tocoo()
 

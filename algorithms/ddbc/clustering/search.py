@@ -1,44 +1,34 @@
-"""Exact nearest neighbours in a point cloud."""
+"""Exact nearest neighbours in a point cloud, on every core."""
 
-from typing import NamedTuple, Self
+import os
+from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
-from scipy.spatial import cKDTree
+from threadpoolctl import threadpool_limits
 
-from .arrays import Bools, Floats, Ints
+from .arrays import Floats, Ints
+from .cell_index import CellIndex
+from .neighbors import Neighbors
+from .tree_index import TreeIndex
 
-
-class Neighbors(NamedTuple):
-    """One line for each row asked about, ordered by squared distance and then by row."""
-
-    rows: Ints
-    squared: Floats
-
-    @classmethod
-    def empty(cls, count: int, k: int) -> Self:
-        return cls(np.empty((count, k), dtype=np.intp), np.empty((count, k)))
-
-    def returned(self, asked: Ints, last_row: Ints, last_squared: Floats) -> Bools:
-        """Which neighbours list the row in return, given the last entry of every row's list."""
-        reach = last_squared[self.rows]
-        result: Bools = self.squared < reach
-        line, place = np.nonzero(self.squared == reach)
-        result[line, place] = asked[line] <= last_row[self.rows[line, place]]
-        return result
+TREE_DIMENSIONS = 5
+"""Beyond this a k-d tree visits so many points that matrix products are faster."""
+THREADS = min(os.cpu_count() or 1, 16)
+THREADED_FROM = 5000
 
 
 def search(points: Floats, k: int, rows: Ints, among: Ints) -> Neighbors:
-    tree = cKDTree(points[among], leafsize=32, balanced_tree=False)
+    """For each of `rows`, the k nearest of `among`."""
+    kind = TreeIndex if points.shape[1] <= TREE_DIMENSIONS else CellIndex
+    index = kind(points, rows, among)
     found = Neighbors.empty(len(rows), k)
-    waiting = cKDTree(points[rows], leafsize=64, balanced_tree=False).indices
-    width = k + 1
-    while len(waiting):
-        width = min(width, len(among))
-        distances, near = tree.query(points[rows[waiting]], range(1, width + 1), workers=-1)
-        squared, near = np.rint(distances**2), among[near]
-        tied = (squared[:, 1:] == squared[:, :-1]).any(axis=1)
-        near[tied] = np.take_along_axis(near[tied], np.lexsort((near[tied], squared[tied])), 1)
-        found.rows[waiting], found.squared[waiting] = near[:, :k], squared[:, :k]
-        waiting = waiting[(squared[:, k - 1] == squared[:, -1]) & (width < len(among))]
-        width *= 2
+
+    def answer(batch: Ints) -> None:
+        queries = points.take(rows[batch], axis=0)
+        found.rows[batch], found.squared[batch] = index.nearest(queries, k)
+
+    if len(rows) < THREADED_FROM:
+        list(map(answer, index.batches))
+    else:
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as pool:
+            list(pool.map(answer, index.batches))
     return found

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Bools, Ints
-from .search import Neighbors, search
+from .neighbors import Neighbors
+from .search import search
 
 MAX_NORM = 2**23
 """Rotated rows this near the origin still have squared distances that round exactly."""
