@@ -15,6 +15,7 @@ _HOMES = {
     "engine.states": ["Next", "StateMachine", "state"],
     "engine.world": ["World"],
     "errors": ["InputError"],
+    "log": ["IncompleteLog", "MessageLog", "diff", "open_log", "replay"],
     "protocol": ["Breach", "Protocol"],
     "run": ["Check", "Run", "RunFailed"],
     "runs": ["RunFolder", "open_run", "run_scenario"],
@@ -43,6 +44,11 @@ if TYPE_CHECKING:
     from netsim.engine.states import state as state
     from netsim.engine.world import World as World
     from netsim.errors import InputError as InputError
+    from netsim.log import IncompleteLog as IncompleteLog
+    from netsim.log import MessageLog as MessageLog
+    from netsim.log import diff as diff
+    from netsim.log import open_log as open_log
+    from netsim.log import replay as replay
     from netsim.protocol import Breach as Breach
     from netsim.protocol import Protocol as Protocol
     from netsim.run import Check as Check

@@ -1,8 +1,7 @@
 """The global facts that a scenario may grant its actors."""
 
-from collections.abc import Callable, Iterable, Mapping
-from types import MappingProxyType
-from typing import Any, Literal, NoReturn
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Literal
 
 import numpy as np
 
@@ -41,12 +40,29 @@ _FACTS: dict[str, Callable[[Network], int]] = {
 }
 
 
-class _Granted(dict[str, Any]):
-    def __missing__(self, name: str) -> NoReturn:
-        raise RuleError(
-            f"the fact {name!r} was not granted. Add `knows: [{name}]` to the scenario, "
-            f"or knows=[{name!r}] to the call. The facts are {', '.join(_FACTS)}."
-        )
+class Granted(Mapping[str, Any]):
+    def __init__(self, facts: Mapping[str, Any]) -> None:
+        self._facts = dict(facts)
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._facts:
+            raise _NotGrantedError(
+                f"the fact {name!r} was not granted. Add `knows: [{name}]` to the scenario, "
+                f"or knows=[{name!r}] to the call. The facts are {', '.join(_FACTS)}."
+            )
+        return self._facts[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._facts)
+
+    def __len__(self) -> int:
+        return len(self._facts)
+
+
+class _NotGrantedError(RuleError, KeyError):
+    """A KeyError too, so that `in` and `get` work."""
+
+    __str__ = RuleError.__str__
 
 
 def grant(names: Iterable[str], network: Network) -> Mapping[str, Any]:
@@ -55,8 +71,4 @@ def grant(names: Iterable[str], network: Network) -> Mapping[str, Any]:
         if name not in _FACTS:
             raise InputError(f"{name!r} is no fact", remedy=f"Choose from {', '.join(_FACTS)}.")
         facts[name] = _FACTS[name](network)
-    return granted(facts)
-
-
-def granted(facts: Mapping[str, Any]) -> Mapping[str, Any]:
-    return MappingProxyType(_Granted(facts))
+    return Granted(facts)

@@ -14,6 +14,8 @@ from netsim.errors import InputError
 from netsim.protocol import Protocol, protocol_of
 
 PROTOCOLS = "netsim.protocols"
+loaded_files: list[Path] = []
+"""The users' files that this process has run. Another must load them to unpickle their classes."""
 
 
 def registered(group: str = PROTOCOLS) -> dict[str, EntryPoint]:
@@ -43,7 +45,7 @@ def find_protocol(name: str, folder: Path | None = None) -> type[Protocol]:
 
 
 def _class_in(path: Path, name: str) -> type:
-    members = vars(_load(path))
+    members = vars(load_file(path))
     found = members.get(name)
     if not isinstance(found, type):
         offered = [
@@ -60,7 +62,7 @@ def _class_in(path: Path, name: str) -> type:
     return found
 
 
-def _load(path: Path) -> ModuleType:
+def load_file(path: Path) -> ModuleType:
     if not path.is_file():
         raise InputError(
             "no such file", path=path, remedy="Paths are relative to the scenario file."
@@ -90,4 +92,5 @@ def _load(path: Path) -> ModuleType:
         raise InputError(problem, path=path, remedy=user_frames(error).strip()) from None
     finally:
         sys.path.remove(str(path.parent))
+    loaded_files.append(path)
     return module

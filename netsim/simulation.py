@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import asyncio
-import signal
-import threading
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
+from operator import itemgetter
 from os import PathLike
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from pydantic import ValidationError
 
-from netsim.engine import failure
+from netsim.engine import census, failure
 from netsim.engine.actor import Actor
 from netsim.engine.failure import Failure
+from netsim.engine.host import Share
 from netsim.engine.network import Id, Network
-from netsim.engine.node import CRASHED, UNDECIDED
-from netsim.engine.observer import Observer, RoundTraffic
-from netsim.engine.scheduler import Scheduler
-from netsim.engine.traffic import Tally
+from netsim.engine.observer import Event, Observer, RoundTraffic
+from netsim.engine.scheduler import Scheduler, listens
+from netsim.engine.traffic import Traffic
 from netsim.engine.world import Published
 from netsim.errors import InputError
 from netsim.facts import grant
@@ -55,7 +56,7 @@ class Simulation:
         reliable: bool = False,
         max_rounds: int = MAX_ROUNDS,
         check: bool = True,
-        log: bool | str | PathLike[str] = False,
+        log: bool | str | PathLike[str] | Mapping[str, Any] = False,
         observers: Iterable[Observer] = (),
     ) -> None:
         kind = find_protocol(protocol) if isinstance(protocol, str) else protocol_of(protocol)
@@ -63,31 +64,41 @@ class Simulation:
         self.network = self.protocol.prepare(_source(graph, kind), seed)
         if not len(self.network):
             raise InputError("the network has no nodes", remedy="Give it at least one.")
+        self.sites = graph if kind.takes == "sites" else None
         self.seed = seed
         self._check = check
-        self._tally = Tally(self.network.ids)
-        self._observers = [self._tally, *observers]
+        self._observers = list(observers)
+        if log is not False:
+            from netsim.log import Recorder
+
+            self._observers.append(Recorder(log))
         if kind.invariant is not Protocol.invariant:
             self._observers.append(_Invariants(self))
         world = self.protocol.world()
         planned = plan(validated(Faults, faults or {}, "faults"), reliable, self.network, seed)
-        self._scheduler = Scheduler(
-            self.network,
-            self.protocol.role,
+        self._byzantine = list(planned.byzantine)
+        share = Share(
+            network=self.network,
+            positions=range(len(self.network)),
+            roles=[planned.byzantine.get(id) or self.protocol.role(id) for id in self.network.ids],
             params=self.protocol.params,
             seed=seed,
             known=grant(knows, self.network),
-            byzantine=planned.byzantine,
+            byzantine=frozenset(planned.byzantine),
             transport=planned.transport,
-            worlds=[*planned.worlds, world] if world else planned.worlds,
-            observers=self._observers,
-            max_rounds=max_rounds,
+            tells_states=any(map(listens, self._observers)),
         )
+        worlds = [*planned.worlds, world] if world else planned.worlds
+        self._scheduler = Scheduler(share, worlds, self._observers, max_rounds)
         self._run: Run | None = None
         for observer in self._observers:
             observer.started(self)
         with self._running():
             self._scheduler.begin()
+        for id, role in planned.byzantine.items():
+            self._scheduler.announce(
+                Event(0, id, "run", "fault", "byzantine", {"runs": role.__name__})
+            )
 
     @property
     def round(self) -> int:
@@ -101,12 +112,13 @@ class Simulation:
     @property
     def messages(self) -> int:
         """How many have been sent so far."""
-        return self._tally.messages
+        return self._scheduler.messages
 
     @property
     def actors(self) -> dict[Id, Any]:
         """The actors that have not crashed, to look at."""
-        return {node.id: node.actor for node in self._scheduler.nodes if node.wait is not CRASHED}
+        ids = self.network.ids
+        return {ids[position]: actor for position, actor in self._scheduler.hosts.actors().items()}
 
     @property
     def results(self) -> Mapping[Id, Any]:
@@ -115,13 +127,11 @@ class Simulation:
     @property
     def pending(self) -> list[Pending]:
         """The messages that no actor has taken yet: those in inboxes, then those in flight."""
-        ids, nodes = self.network.ids, self._scheduler.nodes
-        held = [Pending(m.sender, node.id, m.payload) for node in nodes for m in node.mail or ()]
-        return held + [
-            Pending(ids[sender], ids[target], payload)
-            for sender, targets, payload in self._scheduler.in_flight()
-            for target in targets
-        ]
+        ids, ask = self.network.ids, self._scheduler.hosts.ask
+        unread = sorted(chain.from_iterable(ask(census.unread)), key=itemgetter(0))
+        in_flight = sorted(chain.from_iterable(ask(census.in_flight)), key=itemgetter(0))
+        held = [Pending(sender, ids[to], payload) for to, sender, payload in unread]
+        return held + [Pending(ids[sender], ids[to], payload) for sender, to, payload in in_flight]
 
     def step(self, rounds: int = 1) -> None:
         """Run this many rounds, not counting those in which nothing happens."""
@@ -148,49 +158,50 @@ class Simulation:
                 scheduler.step()
 
     def _running(self) -> Any:
-        return self._scheduler.loop.running(len(self.network))
+        return self._scheduler.hosts.local.loop.running(len(self.network))
 
     @contextmanager
     def _ctrl_c_ends_the_round(self) -> Iterator[None]:
-        """An actor may loop for ever, so it is stopped at once. An observer must not be."""
+        scheduler = self._scheduler
 
-        def handle(*_: Any) -> None:
-            if asyncio.current_task(self._scheduler.loop.as_asyncio()) or self._scheduler.failure:
-                raise KeyboardInterrupt
+        def between_actors() -> None:
+            if scheduler.failure:
+                raise KeyboardInterrupt  # Asked twice.
             self.interrupt()
 
-        if threading.current_thread() is not threading.main_thread():
-            yield
-            return
-        before = signal.signal(signal.SIGINT, handle)
         try:
-            yield
+            with scheduler.hosts.local.loop.catching_ctrl_c(between_actors):
+                yield
         except KeyboardInterrupt:
             self.interrupt()
-        finally:
-            signal.signal(signal.SIGINT, before)
 
     def _conclude(self) -> Run:
         scheduler = self._scheduler
-        nodes = scheduler.nodes
         with self._running():
-            run = Run(
-                network=self.network,
-                protocol=self.protocol,
-                seed=self.seed,
-                failure=scheduler.failure,
-                rounds=scheduler.last_active,
-                traffic=self._tally.traffic(),
-                results={n.id: n.result for n in nodes if n.result is not UNDECIDED},
-                crashed=[n.id for n in nodes if n.wait is CRASHED],
-                undecided=[n.id for n in scheduler.undecided()],
-                byzantine=list(scheduler.byzantine),
-                roles={n.id: type(n.actor) for n in nodes},
-                transitions=scheduler.transitions.copy(),
-                logged=scheduler.logged.copy(),
-                faults=scheduler.transport.counts(),
-            )
+            parts = scheduler.hosts.ask(census.closing)
             scheduler.close()
+        ids = self.network.ids
+        results = dict(chain.from_iterable(part.results.items() for part in parts))
+        crashed = {position for part in parts for position in part.crashed}
+        faults: Counter[str] = sum((Counter(part.faults) for part in parts), Counter())
+        if "ticks" in faults:
+            faults["ticks"] = max(part.faults.get("ticks", 0) for part in parts)
+        run = Run(
+            network=self.network,
+            protocol=self.protocol,
+            seed=self.seed,
+            failure=scheduler.failure,
+            rounds=scheduler.last_active,
+            traffic=Traffic(ids, [(part.series, part.per_actor) for part in parts]),
+            results={ids[position]: results[position] for position in sorted(results)},
+            crashed=[ids[position] for position in sorted(crashed)],
+            undecided=[id for p, id in enumerate(ids) if p not in results and p not in crashed],
+            byzantine=self._byzantine,
+            roles=dict(zip(ids, scheduler.share.roles, strict=True)),
+            transitions=sum((part.transitions for part in parts), Counter()),
+            logged=scheduler.logged.copy(),
+            faults=dict(sorted(faults.items())),
+        )
         if self._check and run.failure is None:
             _apply_checks(run)
         for observer in self._observers:
@@ -199,6 +210,8 @@ class Simulation:
 
 
 class _Invariants(Observer):
+    reads_traffic = False
+
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
 
@@ -210,7 +223,7 @@ class _Invariants(Observer):
         try:
             breach = next(iter(simulation.protocol.invariant(simulation) or ()), None)
             if breach is not None:
-                scheduler.stop(failure.breach(breach.name, breach.values, traffic.round))
+                scheduler.failure = failure.breach(breach.name, breach.values, traffic.round)
         except Exception as error:
             scheduler.stop_for(error)
 
@@ -257,7 +270,7 @@ class Options(TypedDict, total=False):
     reliable: bool
     max_rounds: int
     check: bool
-    log: bool | str | PathLike[str]
+    log: bool | str | PathLike[str] | Mapping[str, Any]
     observers: Iterable[Observer]
 
 
@@ -293,7 +306,7 @@ async def simulate_async(
 
 
 def _handed_over(run: Run, strict: bool) -> Run:
-    if run.failure and isinstance(run.failure.error, KeyboardInterrupt):
+    if run.status == "interrupted":
         raise KeyboardInterrupt  # Ctrl-C must also stop the loop that called us.
     if strict and not run.ok:
         raise RunFailed(run)

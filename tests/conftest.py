@@ -44,7 +44,7 @@ def scenarios():
 
 
 class Recorder(Observer):
-    """Keeps every send as (round, sender, state, targets, type, bytes, payload), and every event."""
+    """Keeps events, and sends as (round, sender, state, targets, type, bytes, payload)."""
 
     def __init__(self):
         self.sends, self.events, self.rounds, self.copies = [], [], [], []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -45,7 +45,7 @@ class Actor:
     def attrs(self) -> dict[str, Any]:
         """This node's own attributes."""
         node = self._node
-        attrs = node.scheduler.network.attrs_at(node.position)
+        attrs = node.host.network.attrs_at(node.position)
         return _Attributes({k: v if type(v) in ATOMS else deepcopy(v) for k, v in attrs.items()})
 
     @cached_property
@@ -56,16 +56,16 @@ class Actor:
     @property
     def storage(self) -> dict[Any, Any]:
         """Stable storage: the one thing written by an actor that its restart finds again."""
-        return self._node.scheduler.storage.setdefault(self._node.position, {})
+        return self._node.host.storage.setdefault(self._node.position, {})
 
     @property
     def known(self) -> Mapping[str, Any]:
         """The global facts that the scenario grants with `knows`."""
-        return self._node.scheduler.known
+        return self._node.host.share.known
 
     @property
     def round(self) -> int:
-        return self._node.scheduler.round
+        return self._node.host.round
 
     @property
     def state(self) -> str:
@@ -79,7 +79,7 @@ class Actor:
                 f"self.state is the name of the actor's state, so it must be text, not {name!r}. "
                 "Keep other values under another name."
             )
-        self._node.scheduler.enter_state(self._node, name)
+        self._node.host.enter_state(self._node, name)
 
     @cached_property
     def rng(self) -> Random:
@@ -88,16 +88,16 @@ class Actor:
 
     def stream(self, name: str) -> Random:
         """Another stream of this actor's, from its start. Unlike `rng`, it is not kept."""
-        scheduler = self._node.scheduler
-        life = scheduler.restarts.get(self._node.position, 0)
-        return stream(scheduler.seed, "actor", self.id, life, name)
+        host = self._node.host
+        life = host.restarts.get(self._node.position, 0)
+        return stream(host.share.seed, "actor", self.id, life, name)
 
     @cached_property
     def log(self) -> FilteringBoundLogger:
         """A structlog logger whose entries carry the actor, round and state."""
-        from netsim.engine.logger import logger_for
+        from netsim.engine.logger import logger_to
 
-        return logger_for(self._node.scheduler, self._node)
+        return logger_to(partial(self._node.host.record, self._node))
 
     def send(self, to: Id, payload: Any) -> None:
         """Put `payload` in a neighbour's inbox for the next round."""
@@ -109,10 +109,10 @@ class Actor:
         if type(payload) is tuple:
             for item in payload:
                 if type(item) not in ATOMS:
-                    payload = node.scheduler.freezer.snapshot(payload)
+                    payload = node.host.freezer.snapshot(payload)
                     break
         elif type(payload) not in ATOMS:
-            payload = node.scheduler.freezer.snapshot(payload)
+            payload = node.host.freezer.snapshot(payload)
         node.post((node.position, node.state, targets, payload))
 
     def broadcast(self, payload: Any, to: Iterable[Id] | None = None) -> None:
@@ -120,7 +120,7 @@ class Actor:
         node = self._node
         targets = node.targets if to is None else node.targets_for(to)
         if type(payload) not in ATOMS:
-            payload = node.scheduler.freezer.snapshot(payload)
+            payload = node.host.freezer.snapshot(payload)
         if targets:
             node.post((node.position, node.state, targets, payload))
 
@@ -147,7 +147,7 @@ class Actor:
         """Wait this many rounds whatever arrives, and take all mail."""
         node = self._node
         if whole_rounds(rounds):
-            node.wait = Wait(node.scheduler.round + rounds)
+            node.wait = Wait(node.host.round + rounds)
             await PAUSE
         return node.take_mail()
 
@@ -163,15 +163,15 @@ class Actor:
         No round passes if the mail is already here.
         """
         node = self._node
-        scheduler = node.scheduler
+        host = node.host
         if kind is not None and not isinstance(kind, type | tuple):
             raise RuleError(f"receive takes a type, such as a Message class, not {kind!r}")
         missing = None if senders is None else set(senders)
-        until = None if timeout is None else scheduler.round + whole_rounds(timeout)
+        until = None if timeout is None else host.round + whole_rounds(timeout)
         wait = Wait(until, True, kind, missing)
         inbox = node.take_matching(kind, missing)
         piled = False
-        while (not inbox.payloads if missing is None else missing) and scheduler.round != until:
+        while (not inbox.payloads if missing is None else missing) and host.round != until:
             node.wait = wait
             await PAUSE
             more = node.take_matching(kind, missing)

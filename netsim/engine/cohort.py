@@ -16,14 +16,14 @@ from netsim.engine.wiring import Wiring
 from netsim.errors import RuleError
 
 if TYPE_CHECKING:
-    from netsim.engine.scheduler import Scheduler
+    from netsim.engine.host import Host
 
 
 class Cohort:
     """All members have the same first round, length and shape of value."""
 
-    def __init__(self, scheduler: Scheduler, calls: list[Call]) -> None:
-        self._scheduler = scheduler
+    def __init__(self, host: Host, calls: list[Call]) -> None:
+        self._host = host
         self._calls = calls
         self._shape = calls[0].shape
         self._rounds = calls[0].rounds
@@ -33,11 +33,13 @@ class Cohort:
         self._source = self._stack([call.source for call in calls])
         self._tables, self._table_of = self._coefficient_tables()
         self._clean = np.ones(len(calls), bool)
-        # A term that is already waiting belongs to an earlier round.
-        self._holding = [member for member, call in enumerate(calls) if call.node.mail]
-        for member in self._holding:
-            payloads = calls[member].node.mail.payloads  # type: ignore[union-attr]
-            self._clean[member] = Term not in map(type, payloads)
+        self._key = host.round, self._rounds, self._shape
+        self._got_mail: set[int] = set()
+        for member, call in enumerate(calls):
+            call.member, call.got_mail = member, self._got_mail
+            if (mail := call.node.mail) and Term in map(type, mail.payloads):
+                self._got_mail.add(member)
+                self._clean[member] = False  # That term belongs to an earlier round.
         self._wire()
 
     def _stack(self, values: list[Any]) -> Floats | None:
@@ -64,19 +66,21 @@ class Cohort:
         return stacked, np.array([place[id(c)] for c in given]).reshape(-1, *[1] * len(self._shape))
 
     def _wire(self) -> None:
-        scheduler = self._scheduler
+        host = self._host
         rows = [call.row for call in self._calls]
         wiring = rows[0].wiring
-        if wiring is None or wiring.epoch != scheduler.link_epoch or wiring.rows != rows:
-            perfect = scheduler.transport.perfect
-            wiring = rows[0].wiring = Wiring(rows, scheduler.slots, perfect, scheduler.link_epoch)
+        if wiring is None or wiring.epoch != host.link_epoch or wiring.rows != rows:
+            perfect = host.transport.perfect
+            wiring = rows[0].wiring = Wiring(rows, host.slots, perfect, host.link_epoch)
         self._wiring = wiring
         self._outer: list[int] = np.flatnonzero(~wiring.inner).tolist()
-        inner = np.flatnonzero(wiring.inner & (wiring.degrees > 0))
-        self._inner = slice(None) if len(inner) == len(rows) else inner
-        members = inner.tolist()
+        members = [member for member, targets in enumerate(wiring.targets) if targets]
+        if not host.transport.perfect:
+            members = []  # Their terms are reported with the post, and so are the terms' fates.
+        self._reported = slice(None) if len(members) == len(rows) else np.array(members, np.int64)
         self._senders = Senders(
-            positions=wiring.positions[inner],
+            cohort=self._key,
+            positions=wiring.positions[self._reported],
             states=[rows[member].node.state for member in members],
             targets=[wiring.targets[member] for member in members],
             size=sizes_of([self._term(0)])[0],
@@ -89,24 +93,24 @@ class Cohort:
         )
 
     def send(self) -> Iterated | None:
-        """Post the outer members' terms, and return what the inner ones send."""
-        if self._wiring.epoch != self._scheduler.link_epoch:
+        """Post the outer members' terms, and return what observers are told of."""
+        if self._wiring.epoch != self._host.link_epoch:
             self._wire()
         for member in self._outer:
             call, targets = self._calls[member], self._wiring.targets[member]
             node = call.node
             if targets and node.wait is call:
                 node.post((node.position, node.state, targets, self._term(member)))
-        return Iterated(self._senders, self._x[self._inner]) if self._senders.states else None
+        return Iterated(self._senders, self._x[self._reported]) if self._senders.states else None
 
     def in_flight(self) -> Iterator[tuple[int, tuple[int, ...], Term]]:
         wiring = self._wiring
         for member in np.flatnonzero(wiring.inner).tolist():
             yield int(wiring.positions[member]), wiring.targets[member], self._term(member)
 
-    def advance(self, posted: bool, late: set[int]) -> list[Node] | None:
+    def advance(self, late: frozenset[int]) -> list[Node] | None:
         """Add up the last round's terms. After the last round, return the members to wake."""
-        if posted or self._holding or self._wiring.expects_post:
+        if self._got_mail or self._wiring.expects_post:
             total = self._sum_with_post(late)
         else:
             total = self._wiring.matrix @ self._x
@@ -116,13 +120,13 @@ class Cohort:
         self._step += 1
         return self._finish() if self._step == self._rounds else None
 
-    def _sum_with_post(self, late: set[int]) -> Floats:
-        self._holding = []
-        index = self._scheduler.network.index
+    def _sum_with_post(self, late: frozenset[int]) -> Floats:
+        index = self._host.network.index
         members: list[int] = []
         senders: list[int] = []
         values: list[Any] = []
-        for member, call in enumerate(self._calls):
+        for member in sorted(self._got_mail):
+            call = self._calls[member]
             node = call.node
             if node.mail is not None and node.wait is call:
                 terms = node.take_matching(Term)
@@ -131,6 +135,7 @@ class Cohort:
                 values += [term.value for term in terms.payloads]
                 if node.position in late:
                     self._clean[member] = False
+        self._got_mail.clear()
         posted, fits = self._as_terms(values)
         receivers = np.array(members, np.int64)
         matrix, unclean = self._wiring.with_posted(

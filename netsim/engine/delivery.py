@@ -17,9 +17,9 @@ class Sorter:
     """Many protocols send along the same links round after round. Once a pattern repeats, each
     receiver's places in it are kept, and its inbox is picked out in one call."""
 
-    def __init__(self, nodes: list[Node]) -> None:
+    def __init__(self, nodes: list[Node], ids: list[Id]) -> None:
         self._nodes = nodes
-        self._ids = [node.id for node in nodes]
+        self._ids = ids
         self._open: list[Inbox | None] = [None] * len(nodes)
         self._last: tuple[list[int], list[tuple[int, ...]]] = [], []
         self._picks: tuple[list[Node], list[tuple[Id, ...]], list[Pick]] | None = None

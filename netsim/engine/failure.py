@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from netsim.engine.loop import FOREIGN_WAIT
 from netsim.engine.network import Id
-from netsim.engine.node import CRASHED, RETURNED, Node, some
+from netsim.engine.node import Node, some
 from netsim.engine.payload import type_name
 from netsim.errors import InputError, RuleError
 
@@ -34,7 +34,8 @@ class Failure:
     actor: Id = None
     state: str | None = None
     frames: str = ""
-    error: BaseException | None = None
+    of_links: bool = False
+    """Whether it was found after the round's actors had all run."""
 
     def describe(self) -> str:
         place = f"round {self.round:,}"
@@ -60,28 +61,41 @@ def from_error(error: BaseException, round: int, node: Node | None = None) -> Fa
                 "\n  wrong: inbox = self.next_round()\n  right: inbox = await self.next_round()"
             )
     id, state = (node.id, node.state) if node else (None, None)
-    return Failure(status, message, round, id, state, frames, error)
+    return Failure(status, message, round, id, state, frames)
 
 
 def foreign_wait(node: Node, round: int) -> Failure:
     return Failure("broken rule", FOREIGN_WAIT, round, node.id, node.state, _paused_at(node))
 
 
-def deadlock(stuck: list[Node], crashed: list[Id], round: int) -> Failure:
+class Waiter(NamedTuple):
+    position: int
+    state: str
+    text: str = ""
+    frames: str = ""
+
+
+def waiters(stuck: list[Node]) -> list[Waiter]:
+    """Only those that may be shown are described."""
+    shown, rest = stuck[:_ACTORS_SHOWN], stuck[_ACTORS_SHOWN:]
+    described = [Waiter(n.position, n.state, _what_for(n), _paused_at(n)) for n in shown]
+    return described + [Waiter(node.position, node.state) for node in rest]
+
+
+def deadlock(stuck: list[Waiter], crashed: list[Id], round: int) -> Failure:
     count = f"{len(stuck):,} actors wait" if len(stuck) > 1 else "an actor waits"
     lines = [f"{count} without a result, and no mail is on its way."]
-    lines += [f"  {_waiter(node)}" for node in stuck[:_ACTORS_SHOWN]]
-    rest = Counter(node.state for node in stuck[_ACTORS_SHOWN:])
+    lines += [f"  {waiter.text}" for waiter in stuck[:_ACTORS_SHOWN]]
+    rest = Counter(waiter.state for waiter in stuck[_ACTORS_SHOWN:])
     lines += [f"  {number:,} more in state {state}" for state, number in rest.items()]
     if crashed:
         lines.append(f"  Crashed: {some(crashed)}")
     lines.append("  An actor that should end like this must call self.publish(result) first.")
-    return Failure("deadlock", "\n".join(lines), round, frames=_paused_at(stuck[0]))
+    return Failure("deadlock", "\n".join(lines), round, frames=stuck[0].frames)
 
 
-def round_limit(nodes: list[Node], limit: int) -> Failure:
-    states = Counter(node.state for node in nodes if node.wait not in (RETURNED, CRASHED))
-    where = ", ".join(f"{number:,} in state {state}" for state, number in states.most_common())
+def round_limit(states: Counter[str], limit: int) -> Failure:
+    where = ", ".join(f"{number:,} in state {state}" for state, number in sorted(states.items()))
     message = f"the actors are still at work ({where}). Raise max_rounds if they need longer."
     return Failure("round limit", message, limit)
 
@@ -93,7 +107,7 @@ def breach(name: str, values: Mapping[Id, Any], round: int) -> Failure:
     return Failure("broken invariant", "\n".join([name, *lines]), round)
 
 
-def _waiter(node: Node) -> str:
+def _what_for(node: Node) -> str:
     wait = node.wait
     assert wait is not None
     kinds = wait.kind if isinstance(wait.kind, tuple) else (wait.kind,) if wait.kind else ()

@@ -25,7 +25,7 @@ class Row:
         self.node = node
         self.links = node.targets
         self.targets = node.targets_for(weights)
-        ids = map(node.scheduler.network.ids.__getitem__, self.targets)
+        ids = map(node.host.network.ids.__getitem__, self.targets)
         try:
             self.weights = array("d", [*map(weights.__getitem__, ids), own]).tobytes()
         except TypeError:
@@ -48,7 +48,21 @@ class Outcome(NamedTuple):
 
 
 class Call(Wait):
-    __slots__ = ("coefficients", "node", "outcome", "rounds", "row", "shape", "source")
+    __slots__ = (
+        "coefficients",
+        "got_mail",
+        "member",
+        "node",
+        "outcome",
+        "rounds",
+        "row",
+        "shape",
+        "source",
+    )
+    member: int
+    """Its place in its cohort."""
+    got_mail: set[int]
+    """The cohort's members whose mail may hold terms."""
 
     def __init__(
         self,

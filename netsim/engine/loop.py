@@ -8,6 +8,8 @@ selector. Everything else that asyncio offers would wait outside the rounds, and
 
 import asyncio
 import gc
+import signal
+import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn, cast
@@ -79,3 +81,21 @@ class RoundLoop:
             if host and caller:
                 asyncio._enter_task(host, caller)
             gc.set_threshold(*thresholds)
+
+    @contextmanager
+    def catching_ctrl_c(self, between_actors: Callable[[], None]) -> Iterator[None]:
+        """An actor may loop for ever, so it is stopped at once. An observer must not be."""
+
+        def handle(*_: Any) -> None:
+            if asyncio.current_task(self.as_asyncio()):
+                raise KeyboardInterrupt
+            between_actors()
+
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        before = signal.signal(signal.SIGINT, handle)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, before)

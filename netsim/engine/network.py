@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -59,19 +59,20 @@ class Network:
         attrs: Mapping[str, Sequence[Any]] | None = None,
     ) -> Network:
         """Each pair comes once, as positions in `ids`, which may be in any order."""
+        from scipy.sparse import coo_array
+
         order = _sender_order(ids)
-        position = np.empty(len(ids), np.int64)
+        position = np.empty(len(ids), np.int32)
         position[order] = np.arange(len(ids))
         ends = position[np.asarray(first, np.int64)], position[np.asarray(second, np.int64)]
-        sources, targets = np.concatenate(ends), np.concatenate(ends[::-1])
         weight = np.ones(len(ends[0])) if weights is None else np.asarray(weights, np.float64)
-        by_source = np.argsort(sources * len(ids) + targets)
-        degrees = np.bincount(sources, minlength=len(ids))
+        one_way = coo_array((weight, ends), shape=(len(ids), len(ids))).tocsr()
+        links = one_way + one_way.T
         return cls(
             ids=[ids[p] for p in order],
-            starts=np.concatenate([[0], np.cumsum(degrees)]),
-            targets=targets[by_source],
-            weights=np.tile(weight, 2)[by_source],
+            starts=links.indptr.astype(np.int64),
+            targets=links.indices.astype(np.int64),
+            weights=links.data,
             attrs={name: [column[p] for p in order] for name, column in (attrs or {}).items()},
         )
 
@@ -116,6 +117,12 @@ class Network:
         """One node's attributes, without those that it lacks."""
         pairs = ((name, column[position]) for name, column in self.attrs.items())
         return {name: value for name, value in pairs if value is not None}
+
+    def rows(self, positions: Iterable[int]) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """These positions, each with its targets. They share ints, which saves 32 bytes a link."""
+        ints = np.arange(len(self)).astype(object)
+        targets, starts = tuple(ints[self.targets]), self.starts.tolist()
+        return ((ints[p], targets[starts[p] : starts[p + 1]]) for p in positions)
 
     def links(self) -> tuple[Ints, Ints, Floats]:
         """Each link once: the lower position, the higher one, and the weight."""

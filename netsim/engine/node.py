@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import Context
 from itertools import repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from netsim.engine.inbox import Inbox
 from netsim.engine.network import Id
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from asyncio import Task
 
     from netsim.engine.actor import Actor
-    from netsim.engine.scheduler import Scheduler
+    from netsim.engine.host import Host
 
 Kind = type | tuple[type, ...]
 
@@ -47,8 +47,8 @@ UNDECIDED: Any = object()
 class Node:
     __slots__ = (
         "actor",
-        "alone",
         "context",
+        "host",
         "id",
         "mail",
         "piled",
@@ -57,7 +57,6 @@ class Node:
         "result",
         "resume",
         "routes",
-        "scheduler",
         "state",
         "targets",
         "task",
@@ -69,15 +68,13 @@ class Node:
     context: Context
     resume: Callable[[], None]
 
-    def __init__(self, scheduler: Scheduler, position: int, id: Id) -> None:
-        self.scheduler = scheduler
+    def __init__(self, host: Host, position: int, id: Id, targets: tuple[int, ...]) -> None:
+        self.host = host
         self.position = position
         self.id = id
-        self.alone = (position,)
-        """The targets of a send to this node."""
-        self.post = scheduler.post
-        self.targets: tuple[int, ...] = ()
-        self.weights: tuple[float, ...] | None = None
+        self.post = host.post
+        self.targets = targets
+        self.weights: Sequence[float] | None = None
         """None while the links are the network's own."""
         self.routes: dict[Id, tuple[int]] | None = None
         self.state = "run"
@@ -87,21 +84,23 @@ class Node:
         """Whether the mail is from several rounds, and so not in sender order."""
         self.result = UNDECIDED
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an actor, or something that refers to one, can't leave its process")
+
     def neighbors(self) -> tuple[Id, ...]:
-        return tuple(map(self.scheduler.network.ids.__getitem__, self.targets))
+        return tuple(map(self.host.network.ids.__getitem__, self.targets))
 
     def link_weights(self) -> Iterable[float]:
         if self.weights is not None:
             return self.weights
-        network = self.scheduler.network
+        network = self.host.network
         start = network.starts[self.position]
         weights: list[float] = network.weights[start : start + len(self.targets)].tolist()
         return weights
 
     def route(self, to: Id) -> tuple[int]:
         if self.routes is None:
-            linked = map(self.scheduler.nodes.__getitem__, self.targets)
-            self.routes = {node.id: node.alone for node in linked}
+            self.routes = dict(zip(self.actor.neighbors, zip(self.targets), strict=True))
         try:
             return self.routes[to]
         except (KeyError, TypeError):
@@ -112,7 +111,7 @@ class Node:
         wanted = tuple(ids)
         if wanted == self.actor.neighbors:
             return self.targets
-        chosen = set(map(self.scheduler.network.index.get, wanted))
+        chosen = set(map(self.host.network.index.get, wanted))
         targets = tuple(filter(chosen.__contains__, self.targets))
         if len(targets) < len(chosen):
             raise self._not_a_neighbor(next(to for to in wanted if to not in self.actor.neighbors))
@@ -166,9 +165,9 @@ class Node:
         return Inbox.of(*taken)
 
     def in_sender_order(self, inbox: Inbox) -> Inbox:
-        if self.scheduler.transport.shuffles:
+        if self.host.transport.shuffles:
             return inbox
-        index = self.scheduler.network.index
+        index = self.host.network.index
         places = [index.get(sender, -1) for sender in inbox._senders]
         order = sorted(range(len(places)), key=places.__getitem__)
         return Inbox.of([inbox._senders[i] for i in order], [inbox.payloads[i] for i in order])

@@ -59,8 +59,10 @@ class Sent:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Senders:
-    """The actors that a sparse product sends for. One object serves for many rounds."""
+    """The actors of one linear iteration. One object serves for many rounds."""
 
+    cohort: tuple[int, int, tuple[int, ...]]
+    """Their first round, length and shape of value. A round's blocks come in this order."""
     positions: Ints
     states: list[str]
     targets: list[tuple[int, ...]]
@@ -71,7 +73,7 @@ class Senders:
 class Iterated(NamedTuple):
     """Each sender sent a `Term` of its row of `values`, after its other sends of the round.
 
-    Every copy arrives in the next round. Terms that faults could touch are in `Sent`.
+    Every copy arrives in the next round. Where links have faults, terms are in `Sent`.
     """
 
     senders: Senders
@@ -98,11 +100,14 @@ class Event(NamedTuple):
 class Observer:
     """Override what you need. Rounds in which nothing happens are skipped."""
 
+    reads_traffic = True
+    """If no observer does, a run on several processes need not gather its messages."""
+
     def started(self, simulation: Simulation) -> None:
         """Before the actors are made."""
 
     def event(self, event: Event) -> None:
-        """As it happens. In a change of state, `event.state` is the one that is left."""
+        """Before its round ends. In a change of state, `event.state` is the one that is left."""
 
     def round_ended(self, traffic: RoundTraffic) -> None:
         """When every live actor waits."""

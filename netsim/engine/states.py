@@ -52,7 +52,7 @@ class StateMachine(Actor):
         while type(step) is not Finish:
             if getattr(step, "__self__", None) is not self or step.__name__ not in self.states:
                 raise _not_a_state(self, step)
-            node.scheduler.enter_state(node, step.__name__)
+            node.host.enter_state(node, step.__name__)
             step = await step()
         return step.result
 

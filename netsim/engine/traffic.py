@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from operator import mul
@@ -13,6 +13,8 @@ import numpy as np
 from netsim.engine.network import Id, Ints
 from netsim.engine.observer import Observer, RoundTraffic, Senders, Sent
 from netsim.engine.payload import Term, type_name
+
+Series = dict[tuple[str, str], Ints]
 
 _BATCH = 20_000
 """Sends to gather before counting them per actor, so that small rounds share numpy's overhead."""
@@ -26,11 +28,12 @@ class Count(NamedTuple):
 class Traffic:
     """A message counts when it is sent, whatever becomes of it."""
 
-    def __init__(self, ids: list[Id], series: dict[tuple[str, str], Ints], per_actor: Ints) -> None:
+    def __init__(self, ids: list[Id], parts: Sequence[tuple[Series, Ints]]) -> None:
+        """`parts` are each host's counts."""
         self._ids = ids
-        self.series = series
-        """For each state and type, rows of (round, messages, bytes). A round may have several."""
-        self.sent, self.sent_bytes, self.received = per_actor
+        self.series = _joined(pair for series, _ in parts for pair in series.items())
+        """For each state and type, rows of (round, messages, bytes), one for each round."""
+        self.sent, self.sent_bytes, self.received = np.sum([part for _, part in parts], axis=0)
         """Arrays by position in the network. `received` counts what was addressed to the actor."""
 
     @cached_property
@@ -39,11 +42,8 @@ class Traffic:
 
     @cached_property
     def by_round(self) -> dict[int, Count]:
-        rows = np.concatenate([np.empty((0, 3), np.int64), *self.series.values()])
-        rounds, places = np.unique(rows[:, 0], return_inverse=True)
-        sums = np.zeros((len(rounds), 2), np.int64)
-        np.add.at(sums, places, rows[:, 1:])
-        return dict(zip(rounds.tolist(), map(Count._make, sums.tolist()), strict=True))
+        rows = _per_round([np.empty((0, 3), np.int64), *self.series.values()]).tolist()
+        return {round: Count(messages, size) for round, messages, size in rows}
 
     @cached_property
     def by_actor(self) -> dict[Id, Count]:
@@ -63,6 +63,21 @@ class Traffic:
         for key in sorted(self.series, key=lambda key: (self.series[key][0, 0], key)):
             sums[key[part]] += self.series[key][:, 1:].sum(axis=0)
         return {name: Count._make(count.tolist()) for name, count in sums.items()}
+
+
+def _per_round(parts: list[Ints]) -> Ints:
+    rows = np.concatenate(parts)
+    rounds, places = np.unique(rows[:, 0], return_inverse=True)
+    sums = np.zeros((len(rounds), 2), np.int64)
+    np.add.at(sums, places, rows[:, 1:])
+    return np.column_stack([rounds, sums])
+
+
+def _joined(pairs: Iterable[tuple[tuple[str, str], Ints]]) -> Series:
+    parts = defaultdict(list)
+    for key, rows in pairs:
+        parts[key].append(rows)
+    return {key: _per_round(parts[key]) for key in sorted(parts)}
 
 
 class _Pattern:
@@ -99,11 +114,10 @@ def _all_same(values: Sequence[Any]) -> bool:
 
 
 class Tally(Observer):
-    def __init__(self, ids: list[Id]) -> None:
-        self._ids = ids
+    def __init__(self, size: int) -> None:
         self.messages = 0
         self._series: defaultdict[tuple[str, type], array[int]] = defaultdict(lambda: array("q"))
-        self._per_actor = np.zeros((3, len(ids)), np.int64)
+        self._per_actor = np.zeros((3, size), np.int64)
         self._last_columns: tuple[list[Any], ...] = ()
         self._open: dict[Senders | None, _Pattern] = {}
         self._closed: list[_Pattern] = []
@@ -151,16 +165,15 @@ class Tally(Observer):
         np.add.at(sent_bytes, senders, fanouts * rounds * column("sizes"))
         np.add.at(received, receivers, np.repeat(rounds, fanouts))
 
-    def traffic(self) -> Traffic:
-        """The counts so far."""
+    def counts(self) -> tuple[Series, Ints]:
         self._closed += self._open.values()
         self._open = {}
         self._count_per_actor()
-        series: dict[tuple[str, str], Ints] = {}
-        for (state, kind), flat in self._series.items():
-            key, rows = (state, type_name(kind)), np.array(flat, np.int64).reshape(-1, 3)
-            series[key] = np.concatenate([series[key], rows]) if key in series else rows
-        return Traffic(self._ids, series, self._per_actor.copy())
+        series = _joined(
+            ((state, type_name(kind)), np.array(flat, np.int64).reshape(-1, 3))
+            for (state, kind), flat in self._series.items()
+        )
+        return series, self._per_actor
 
 
 def _iteration_pattern(senders: Senders) -> _Pattern:

@@ -15,8 +15,10 @@ class Mail(NamedTuple):
     payloads: list[Any]
     mutable: bool
     """Whether a payload may hold a list or dict."""
-    late: Sequence[int] = ()
-    """The places of sends from before the last round."""
+    late: frozenset[int] = frozenset()
+    """The receivers of terms from before the last round."""
+    ranks: Sequence[float] | None = None
+    """What the sends are sorted by, if not by sender."""
 
 
 class Transport:
@@ -24,6 +26,8 @@ class Transport:
 
     perfect = True
     shuffles = False
+    lag = 0
+    """The ticks beyond one a round that the links have taken so far."""
 
     def __init__(self) -> None:
         self._due: dict[int, Mail] = {}

@@ -25,7 +25,7 @@ class Wiring:
 
         # One entry per weight. Each row ends with the member's own, which is added last.
         lengths = np.array([len(row.targets) + 1 for row in rows])
-        listed = chain.from_iterable(row.targets + row.node.alone for row in rows)
+        listed = chain.from_iterable((*row.targets, row.node.position) for row in rows)
         self.entry_sender = np.fromiter(listed, np.int64, lengths.sum())
         self.entry_member = np.repeat(members, lengths)
         self.entry_weight = np.frombuffer(b"".join([row.weights for row in rows]))
@@ -42,6 +42,7 @@ class Wiring:
         self.inner = perfect & intact & (self._per_member(mutual) == self.degrees)
         self.carried = own | (mutual & self.inner[columns])
         self.entry_column = columns
+        self._last_posted: tuple[bytes, tuple[csr_array, Ints]] | None = None
 
         carried_counts = self._per_member(self.carried)
         self.expects_post = bool((carried_counts < lengths).any())
@@ -55,6 +56,12 @@ class Wiring:
     def with_posted(self, members: Ints, senders: Ints) -> tuple[csr_array, Ints]:
         """The matrix with one more column for each term that came by post, and the members whose
         terms were not exactly those of their row."""
+        pattern = members.tobytes() + senders.tobytes()
+        if self._last_posted is None or self._last_posted[0] != pattern:
+            self._last_posted = pattern, self._extended(members, senders)
+        return self._last_posted[1]
+
+    def _extended(self, members: Ints, senders: Ints) -> tuple[csr_array, Ints]:
         size = len(self.rows)
         span = int(max(self.entry_sender.max(), senders.max(initial=0))) + 2
         own = self.entry_column == self.entry_member

@@ -8,10 +8,10 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from netsim.engine.actor import whole_rounds
-from netsim.engine.inbox import Inbox
+from netsim.engine.host import Host
 from netsim.engine.loop import PAUSE
 from netsim.engine.network import Id, Network
-from netsim.engine.node import UNDECIDED, Node
+from netsim.engine.node import UNDECIDED
 from netsim.engine.payload import Freezer
 from netsim.engine.streams import stream
 from netsim.errors import RuleError
@@ -42,7 +42,7 @@ class World:
 
     @property
     def params(self) -> Any:
-        return self._scheduler.params
+        return self._scheduler.share.params
 
     @property
     def round(self) -> int:
@@ -51,13 +51,13 @@ class World:
 
     @cached_property
     def rng(self) -> Random:
-        return stream(self._scheduler.seed, "world")
+        return stream(self._scheduler.share.seed, "world")
 
     @cached_property
     def log(self) -> FilteringBoundLogger:
-        from netsim.engine.logger import logger_for
+        from netsim.engine.logger import logger_to
 
-        return logger_for(self._scheduler, None)
+        return logger_to(self._scheduler.record)
 
     @property
     def published(self) -> Mapping[Id, Any]:
@@ -66,21 +66,19 @@ class World:
 
     def tell(self, id: Id, payload: Any) -> None:
         """Give an actor a local input, which is in its inbox in the next round."""
-        node = self._node(id)
-        node.add_mail(Inbox.of([None], [Freezer().snapshot(payload)]))
-        self._scheduler.notify([node])
+        self._scheduler.hosts.order(Host.tell, self._position(id), Freezer().snapshot(payload))
 
     def link(self, a: Id, b: Id, weight: float = 1.0) -> None:
         """Add a link, or change its weight."""
         if a == b or not 0 < weight < float("inf"):
             raise RuleError(f"can't link {a!r} to {b!r} with weight {weight!r}")
-        self._set_link(self._node(a), self._node(b), float(weight))
-        self._scheduler.record(None, "world", "link", {"between": (a, b), "weight": weight})
+        self._scheduler.set_link(self._position(a), self._position(b), float(weight))
+        self._scheduler.record("world", "link", {"between": (a, b), "weight": weight})
 
     def unlink(self, a: Id, b: Id) -> None:
         """Remove a link if it is there. What is already in flight on it still arrives."""
-        self._set_link(self._node(a), self._node(b), None)
-        self._scheduler.record(None, "world", "unlink", {"between": (a, b)})
+        self._scheduler.set_link(self._position(a), self._position(b), None)
+        self._scheduler.record("world", "unlink", {"between": (a, b)})
 
     def rewire(self, network: Network) -> None:
         """Replace all links by those of another network of the same nodes."""
@@ -88,10 +86,9 @@ class World:
             raise RuleError("rewire needs a network with the same nodes as the run's")
         scheduler = self._scheduler
         weights, starts = network.weights.tolist(), network.starts.tolist()
-        rows = zip(scheduler.nodes, scheduler.rows_of(network), starts, strict=False)
-        for node, targets, start in rows:
-            scheduler.set_links(node, targets, tuple(weights[start : start + len(targets)]))
-        scheduler.record(None, "world", "rewire", {"links": len(weights) // 2})
+        for position, targets in network.rows(range(len(network))):
+            scheduler.set_links(position, targets, weights[starts[position] : starts[position + 1]])
+        scheduler.record("world", "rewire", {"links": len(weights) // 2})
 
     async def sleep(self, rounds: int) -> None:
         """Let this many rounds pass."""
@@ -109,36 +106,27 @@ class World:
     def _keeps_run_going(self) -> bool:
         return self._scheduler.live > 0
 
-    def _node(self, id: Id) -> Node:
+    def _position(self, id: Id) -> int:
         if id not in self.network.index:
             raise RuleError(f"there is no actor {id!r}")
-        return self._scheduler.nodes[self.network.index[id]]
-
-    def _set_link(self, a: Node, b: Node, weight: float | None) -> None:
-        for node, other in (a, b), (b, a):
-            links = dict(zip(node.targets, node.link_weights(), strict=True))
-            links.pop(other.position, None)
-            if weight is not None:
-                links[other.position] = weight
-            targets = tuple(sorted(links))
-            self._scheduler.set_links(node, targets, tuple(map(links.__getitem__, targets)))
+        return self.network.index[id]
 
 
 class Published(Mapping[Id, Any]):
     """A live view of the results."""
 
     def __init__(self, scheduler: Scheduler) -> None:
-        self._nodes = scheduler.nodes
+        self._result_at = scheduler.hosts.result_at
         self._index = scheduler.network.index
 
     def __getitem__(self, id: Id) -> Any:
-        result = self._nodes[self._index[id]].result
+        result = self._result_at(self._index[id])
         if result is UNDECIDED:
             raise KeyError(id)
         return result
 
     def __iter__(self) -> Iterator[Id]:
-        return (node.id for node in self._nodes if node.result is not UNDECIDED)
+        return (id for id, at in self._index.items() if self._result_at(at) is not UNDECIDED)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

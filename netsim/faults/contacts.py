@@ -41,8 +41,8 @@ class ContactReplayer(World):
         lower, upper, weights = self.network.links()
         weight_of = dict(zip((lower * size + upper).tolist(), weights.tolist(), strict=True))
         contacts = dict.fromkeys(weight_of, 0)
-        for node in scheduler.nodes:
-            scheduler.set_links(node, (), ())
+        for position in range(size):
+            scheduler.set_links(position, (), ())
         ends = [*self._starts[1:], len(self._pairs)]
         for round, start, end in zip(self._rounds.tolist(), self._starts, ends, strict=True):
             await self.sleep(round - self.round)
@@ -53,7 +53,7 @@ class ContactReplayer(World):
                     contacts[pair] += change
             for pair, linked in was_linked.items():
                 if linked != (contacts[pair] > 0):
-                    a, b = (scheduler.nodes[position] for position in divmod(pair, size))
-                    self._set_link(a, b, None if linked else weight_of[pair])
-                    verb = "unlink" if linked else "link"
-                    scheduler.record(None, "fault", verb, {"between": [a.id, b.id]})
+                    a, b = divmod(pair, size)
+                    scheduler.set_link(a, b, None if linked else weight_of[pair])
+                    ids = [self.network.ids[a], self.network.ids[b]]
+                    scheduler.record("fault", "unlink" if linked else "link", {"between": ids})

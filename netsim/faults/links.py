@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from netsim.engine.failure import Failure
 from netsim.engine.network import Floats, Ints
 from netsim.engine.observer import Copies, Fate, Sent
+from netsim.engine.payload import Term
 from netsim.engine.transport import Mail, Transport
 from netsim.faults.cast import Cast
 from netsim.faults.conditions import Conditions, Met
@@ -48,7 +49,6 @@ class FaultyLinks(Transport):
         self._schedule = schedule
         self._ids = cast.network.ids
         self._dice = Dice(cast.seed, self._ids)
-        self._alone = np.fromiter(zip(range(len(self._ids))), object)
         self._batches: dict[int, list[_Batch]] = {}
         self._counts: Counter[str] = Counter()
         self._latest = np.empty((2, 0), np.int64)
@@ -142,7 +142,7 @@ class FaultyLinks(Transport):
 
     def _blame(self, status: str, problem: str, wire: Wire, entry: Any, sent: Sent) -> Failure:
         sender, state = self._ids[wire.sender[entry]], sent.states[wire.message[entry]]
-        return Failure(status, problem, wire.round, sender, state)
+        return Failure(status, problem, wire.round, sender, state, of_links=True)
 
     def next_arrival(self) -> int | None:
         return min(self._batches, default=None)
@@ -159,12 +159,14 @@ class FaultyLinks(Transport):
         sender, receiver, payload, rank = map(np.concatenate, columns)
         late = np.repeat(np.array(sent_rounds) < round - 1, [len(b.sender) for b in batches])
         order = np.argsort(rank, kind="stable")
+        late_terms = zip(receiver[late].tolist(), payload[late], strict=True)
         return Mail(
             sender[order].tolist(),
-            self._alone[receiver[order]].tolist(),
+            list(zip(receiver[order].tolist())),
             payload[order].tolist(),
             any(mutable),
-            np.flatnonzero(late[order]).tolist(),
+            frozenset(position for position, term in late_terms if type(term) is Term),
+            rank[order].tolist() if self.shuffles else None,
         )
 
     def counts(self) -> dict[str, int]:

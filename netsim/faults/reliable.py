@@ -24,7 +24,6 @@ class ReliableLinks(FaultyLinks):
         super().__init__(conditions, schedule, cast)
         self.shuffles = False
         self._timeout = 1 + 2 * conditions.ever("most_delay")
-        self._extra_ticks = 0
 
     def _fates(self, wire: Wire, met: Met, sent: Sent) -> tuple[Ints, Copies, Failure | None]:
         entry = np.arange(len(wire.key))
@@ -33,7 +32,7 @@ class ReliableLinks(FaultyLinks):
         attempts, acks = np.ones_like(entry), np.zeros_like(entry)
         stuck = self._resend(wire, np.flatnonzero(fate == Fate.DELIVERED), attempts, acks)
 
-        self._counts["ticks"] = wire.round + 1 + self._extra_ticks
+        self._counts["ticks"] = wire.round + 1 + self.lag
         self._counts["retries"] += int(attempts.sum()) - len(entry)
         self._counts["acknowledgements"] += int(acks.sum())
         failure = None
@@ -50,7 +49,8 @@ class ReliableLinks(FaultyLinks):
 
     def _resend(self, wire: Wire, waiting: Ints, attempts: Ints, acks: Ints) -> Ints:
         """Count attempts and acknowledgements, and return the entries that never got through."""
-        first_tick = last_tick = wire.round + self._extra_ticks
+        first_tick = last_tick = wire.round + self.lag
+        dead = []
         for attempt in range(MAX_ATTEMPTS):
             tick = first_tick + attempt * self._timeout
             senders, receivers, keys = (
@@ -72,12 +72,11 @@ class ReliableLinks(FaultyLinks):
             trip = trip + between(back.least_delay, back.most_delay, keys, "ack delay", attempt)
             last_tick = tick + int(trip[answered].max(initial=0))
 
-            dead = there.cut | back.cut | (there.loss == 1) | (back.loss == 1)
-            if tick >= self._conditions.last_change and dead.any():
-                waiting = waiting[dead]
-                break
-            waiting = waiting[~answered]
+            blocked = there.cut | back.cut | (there.loss == 1) | (back.loss == 1)
+            for_good = blocked & (tick >= self._conditions.last_change)
+            dead.append(waiting[for_good])
+            waiting = waiting[~answered & ~for_good]
             if not len(waiting):
                 break
-        self._extra_ticks += last_tick - first_tick
-        return waiting
+        self.lag += last_tick - first_tick
+        return np.sort(np.concatenate([*dead, waiting]))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from netsim.engine.host import Host
 from netsim.engine.network import Ints
-from netsim.engine.node import UNDECIDED, Node
 from netsim.engine.world import World
 from netsim.errors import InputError
 from netsim.faults.cast import Cast
@@ -53,6 +53,7 @@ class Schedule:
         changes.sort(key=lambda change: change[0])
         self._change_keys, self._goes_down = map(np.array, zip(*changes, strict=True))
         self.stops_actors = len(changes) > 1
+        del self._cast, self._up  # Other processes get a copy of the schedule, but no network.
 
     def _resolve(self, step: Step, key: str) -> list[int]:
         match step.verb:
@@ -139,43 +140,39 @@ class Stagehand(World):
         scheduler = self._scheduler
         for step, verb, positions in self._actions:
             await self.sleep(step.round - self.round)
-            nodes = [scheduler.nodes[position] for position in positions]
-            ids = [node.id for node in nodes]
+            ids = [self.network.ids[position] for position in positions]
             if verb in ("link", "unlink"):
-                scheduler.record(None, "fault", verb, {"between": ids})
-                self._change_link(nodes[0], nodes[1], step.weight if step.link else None)
+                scheduler.record("fault", verb, {"between": ids})
+                self._change_link(positions[0], positions[1], step.weight if step.link else None)
             elif verb in ("partition", "repair"):
                 fields = {"first_side": ids, "one_way": step.one_way} if step.partition else {}
-                scheduler.record(None, "fault", verb, fields)
+                scheduler.record("fault", verb, fields)
             else:
-                self._change_actors(verb, nodes)
+                scheduler.record_fault(verb, positions, {})
+                for position in positions:
+                    self._change_actor(verb, position)
 
-    def _change_actors(self, verb: str, nodes: list[Node]) -> None:
+    def _change_actor(self, verb: str, position: int) -> None:
         scheduler = self._scheduler
-        for node in nodes:
-            scheduler.record(node, "fault", verb, {})
-            if verb == "leave":
-                self._away[node.position] = {}
-                links = dict(zip(node.targets, node.link_weights(), strict=True))
-                for position, weight in links.items():
-                    self._set_link(node, scheduler.nodes[position], None)
-                    self._change_link(node, scheduler.nodes[position], weight)
-            elif verb == "join":
-                for position, weight in self._away.pop(node.position).items():
-                    self._change_link(node, scheduler.nodes[position], weight)
-            if verb in ("restart", "join"):
-                node.result = UNDECIDED
-                scheduler.restarts[node.position] += self.round > 0
-                scheduler.start(node)
+        if verb == "leave":
+            self._away[position] = {}
+            for other, weight in scheduler.links_at(position).items():
+                scheduler.set_link(position, other, None)
+                self._change_link(position, other, weight)
+        elif verb == "join":
+            for other, weight in self._away.pop(position).items():
+                self._change_link(position, other, weight)
         if verb in ("crash", "leave"):
-            scheduler.crash(nodes)
+            scheduler.hosts.order(Host.crash, position)
+        else:
+            scheduler.hosts.order(Host.restart, position, self.round)
 
-    def _change_link(self, a: Node, b: Node, weight: float | None) -> None:
+    def _change_link(self, a: int, b: int, weight: float | None) -> None:
         """A change at an absent actor is kept for its return."""
-        absent = [(x, y) for x, y in ((a, b), (b, a)) if x.position in self._away]
-        for node, other in absent:
-            self._away[node.position].pop(other.position, None)
+        absent = [(x, y) for x, y in ((a, b), (b, a)) if x in self._away]
+        for position, other in absent:
+            self._away[position].pop(other, None)
             if weight is not None:
-                self._away[node.position][other.position] = weight
+                self._away[position][other] = weight
         if not absent:
-            self._set_link(a, b, weight)
+            self._scheduler.set_link(a, b, weight)

@@ -24,7 +24,7 @@ class Case(NamedTuple):
 
 @st.composite
 def connected_graphs(draw: st.DrawFn, max_nodes: int, attrs: Any = _NO_ATTRS) -> nx.Graph:
-    """Each node links to some earlier ones, counted backwards so that dropping it shortens paths."""
+    """Each node links to some earlier ones, counted back, so dropping it shortens paths."""
     steps_back = st.lists(st.integers(0, max_nodes), min_size=1, max_size=3)
     nodes = draw(st.lists(st.tuples(steps_back, attrs), min_size=1, max_size=max_nodes))
     graph = nx.Graph()

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from netsim.engine.actor import Actor
-from netsim.engine.inbox import Inbox
 from netsim.engine.network import Id, Network
 from netsim.engine.observer import Observer, RoundTraffic
-from netsim.engine.payload import Freezer
+from netsim.engine.payload import Term
 from netsim.engine.world import World
 from netsim.errors import InputError
-from netsim.facts import granted
+from netsim.facts import Granted
 from netsim.protocol import Protocol
 from netsim.run import RunFailed
 from netsim.simulation import Simulation
@@ -50,8 +49,9 @@ class Solo:
             network, Alone, params=params, seed=seed, observers=[self._sends]
         )
         self._scheduler = self._simulation._scheduler
-        self._scheduler.known = granted(known or {})
-        self._node = self._scheduler.nodes[network.index[id]]
+        self._host = self._scheduler.hosts.local
+        self._host.share = self._host.share._replace(known=Granted(known or {}))
+        self._node = self._host.nodes[network.index[id]]
         self.actor: Any = self._node.actor
         self._step()
 
@@ -63,7 +63,7 @@ class Solo:
     @property
     def done(self) -> bool:
         """Whether the actor has returned."""
-        return self._node.task.done()
+        return bool(self._node.task.done())
 
     @property
     def result(self) -> Any:
@@ -77,8 +77,7 @@ class Solo:
         for sender, payload in mail.items() if isinstance(mail, Mapping) else mail:
             if sender is not None and sender not in self.actor.neighbors:
                 raise InputError(f"{sender!r} is no neighbour", remedy="Add it to `neighbors`.")
-            self._node.add_mail(Inbox.of([sender], [Freezer().snapshot(payload)]))
-            self._scheduler.notify([self._node])
+            self._host.tell(self._node.position, payload, sender)
         self._step()
         return self.sent
 
@@ -110,5 +109,7 @@ class _Sends(Observer):
         self.last: list[tuple[Id, Any]] = []
 
     def round_ended(self, traffic: RoundTraffic) -> None:
-        sends = zip(traffic.sent.targets, traffic.sent.payloads, strict=True)
+        sends = list(zip(traffic.sent.targets, traffic.sent.payloads, strict=True))
+        for senders, (value,) in traffic.iterated:
+            sends.append((senders.targets[0], Term(value if value.ndim else float(value))))
         self.last = [(self._ids[to], payload) for targets, payload in sends for to in targets]

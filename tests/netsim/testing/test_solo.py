@@ -12,7 +12,7 @@ def test_an_actor_answers_its_script():
     assert solo.sent == solo.deliver() == []
     assert solo.deliver({"c": 1.0}) == [("a", 8), ("c", 8)]
     assert solo.deliver([("c", 5.0), ("a", 0.0)]) == [("a", 2), ("c", 2)]
-    assert (solo.result, solo.done, solo.actor.round) == ((2, "a"), False, 4)
+    assert (solo.result, solo.done, solo.actor.round) == ((2, "a"), False, 3)
 
 
 def test_it_can_be_granted_facts():
