@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 
 from netsim.engine.observer import Iterated
 from netsim.engine.payload import Term
+from netsim.log.columns import Mask, lists, numbers, texts
 from netsim.log.digests import Key
 from netsim.log.payloads import MOST_IN_ARRAY, Renderer
 from netsim.log.settings import LogSettings
 
-Mask = NDArray[np.bool_]
-_VECTOR = pa.list_(pa.field("element", pa.float64(), nullable=False))
+VECTOR = pa.list_(pa.field("element", pa.float64(), nullable=False))
 
 
 class Contents:
@@ -44,9 +44,8 @@ class Contents:
         origins: tuple[Any, ...],
         blocks: list[Iterated],
     ) -> list[pa.Array]:
-        """Rows for `payloads`, then for `blocks`. `origins` has each payload's round and ends."""
-        lengths = [len(block.values) for block in blocks]
-        cells = _Cells(len(payloads) + sum(lengths))
+        """Rows for `payloads`, then for `blocks`. `origins` has rounds, senders and targets."""
+        cells = _Cells(len(origins[0]))
         if self._detail != "none":
             self._concealed.clear()
             self._origins = origins
@@ -70,14 +69,14 @@ class Contents:
             floats = np.array([isinstance(value, float) for value in values])
             cells.set_values(rows[floats], list(compress(values, floats.tolist())))
             return rows[~floats]
-        elif texts := self._renderer.flat_texts(kind, payloads, sizes[rows].max()):
-            cells.set_texts(rows, texts)
+        elif flat := self._renderer.flat_texts(kind, payloads, sizes[rows].max()):
+            cells.set_texts(rows, flat)
         else:
             return rows
         return rows[:0]
 
     def _add_each(self, cells: _Cells, rows: list[int], payloads: list[Any]) -> None:
-        text_rows, texts, vector_rows = [], [], []
+        text_rows, encoded, vector_rows = [], [], []
         for row in rows:
             payload = payloads[row]
             if type(payload) is Term and self._is_vector(payload.value):
@@ -86,8 +85,8 @@ class Contents:
             else:
                 self._row = row
                 text_rows.append(row)
-                texts.append(self._renderer.text(payload))
-        cells.set_texts(text_rows, texts)
+                encoded.append(self._renderer.text(payload))
+        cells.set_texts(text_rows, encoded)
         cells.widths[vector_rows] = list(map(len, cells.elements))
 
     def _is_vector(self, value: Any) -> bool:
@@ -104,7 +103,8 @@ class Contents:
                 cells.widths[rows] = values.shape[1]
                 cells.elements.append(values.ravel())
             else:
-                cells.set_texts(rows, [self._renderer.text(Term(row)) for row in values])
+                encoded = [self._renderer.text(Term(row)) for row in values]
+                cells.set_texts(np.arange(rows.start, rows.stop), encoded)
 
     def _conceal(self, text: bytes) -> str:
         # With its own salt for each, equal secrets have different digests.
@@ -117,8 +117,9 @@ class Contents:
 class _Cells:
     def __init__(self, count: int) -> None:
         self._count = count
-        self._texts: NDArray[np.object_] | None = None
-        self._values = np.zeros(count)
+        self._texts: list[bytes] = []
+        self._text_rows: list[Any] = []
+        self._values = np.empty(count)
         self._has_value = np.zeros(count, bool)
         self.widths = np.zeros(count, np.int32)
         self.elements: list[NDArray[np.float64]] = []
@@ -128,21 +129,17 @@ class _Cells:
         self._values[rows] = values
         self._has_value[rows] = True
 
-    def set_texts(self, rows: Any, texts: list[bytes]) -> None:
-        if texts:
-            if self._texts is None:
-                self._texts = np.empty(self._count, object)
-            self._texts[rows] = np.fromiter(texts, object, len(texts))
+    def set_texts(self, rows: Any, encoded: list[bytes]) -> None:
+        if encoded:
+            self._texts += encoded
+            self._text_rows.append(rows)
 
     def arrays(self) -> list[pa.Array]:
-        texts, vectors = pa.nulls(self._count, pa.string()), pa.nulls(self._count, _VECTOR)
-        if self._texts is not None:
-            texts = pa.array(self._texts, pa.binary()).view(pa.string())
+        payloads, vectors = pa.nulls(self._count, pa.large_string()), pa.nulls(self._count, VECTOR)
+        if self._texts:
+            places = np.full(self._count, -1)
+            places[np.concatenate(self._text_rows)] = np.arange(len(self._texts))
+            payloads = texts(self._texts).take(numbers(places, places >= 0))
         if self.elements:
-            offsets = np.zeros(self._count + 1, np.int32)
-            np.cumsum(self.widths, out=offsets[1:])
-            vectors = pa.ListArray.from_arrays(
-                offsets, np.concatenate(self.elements), _VECTOR, mask=pa.array(self.widths == 0)
-            )
-        mask = None if self._has_value.all() else ~self._has_value
-        return [texts, pa.array(self._values, mask=mask), vectors]
+            vectors = lists(VECTOR, self.widths, numbers(np.concatenate(self.elements)))
+        return [payloads, numbers(self._values, self._has_value), vectors]

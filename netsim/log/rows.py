@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from netsim.engine.observer import Copies, Fate, RoundTraffic, Senders
 from netsim.engine.payload import Term, type_name
-from netsim.log.contents import Contents
+from netsim.log.columns import coded, lists, numbers
+from netsim.log.contents import VECTOR, Contents
 from netsim.log.format import FATES
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
@@ -24,8 +25,8 @@ _COPY = pa.struct(
         pa.field("fate", _TEXT, nullable=False),
         ("delivered", pa.int64()),
         pa.field("extra", pa.bool_(), nullable=False),
-        ("attempts", pa.int32()),
-        ("acks", pa.int32()),
+        ("attempts", pa.int64()),
+        ("acks", pa.int64()),
     ]
 )
 _COPIES = pa.field("copies", pa.list_(pa.field("element", _COPY, nullable=False)))
@@ -39,11 +40,12 @@ SCHEMA = pa.schema(
         pa.field("type", _TEXT, nullable=False),
         pa.field("bytes", pa.int64(), nullable=False),
         ("fate", _TEXT),
-        ("payload", pa.string()),
+        ("payload", pa.large_string()),
         ("value", pa.float64()),
-        ("vector", pa.list_(pa.field("element", pa.float64(), nullable=False))),
+        ("vector", VECTOR),
     ]
 )
+_FATES = [fate.encode() for fate in FATES]
 _MOST_REMEMBERED = 32_000_000
 """Bytes of receivers' texts that are kept from one batch to the next."""
 
@@ -55,13 +57,13 @@ class _Vocabulary(dict[Any, int]):
 
     def __init__(self, spell: Callable[[Any], str]) -> None:
         self._spell = spell
-        self.texts: list[str] = []
+        self.texts: list[bytes] = []
         self.size = 0
         self._last: tuple[list[Any], Codes] = [], np.empty(0, np.int32)
 
     def __missing__(self, value: Any) -> int:
         code = self[value] = len(self.texts)
-        text = self._spell(value)
+        text = self._spell(value).encode(errors="backslashreplace")
         self.texts.append(text)
         self.size += len(text) + 150
         return code
@@ -72,21 +74,10 @@ class _Vocabulary(dict[Any, int]):
         return self._last[1]
 
 
-def _text_column(codes: NDArray[Any], texts: Sequence[str]) -> pa.DictionaryArray:
-    """Parquet stores a whole dictionary in each row group, so unused texts are left out."""
-    used = np.zeros(len(texts), bool)
-    used[codes] = True
-    if not used.all():
-        codes = (np.cumsum(used, dtype=np.int32) - 1)[codes]
-        texts = list(map(texts.__getitem__, np.flatnonzero(used).tolist()))
-    indices = pa.array(codes.astype(np.int32, copy=False))
-    return pa.DictionaryArray.from_arrays(indices, pa.array(texts, pa.string()), safe=False)
-
-
 class RowBuilder:
     def __init__(self, ids: list[str], contents: Contents) -> None:
-        self._ids = ids
-        self._quoted = [msgspec.json.encode(id).decode() for id in ids]
+        self._ids = [id.encode(errors="backslashreplace") for id in ids]
+        self._quoted = [msgspec.json.encode(id.decode()).decode() for id in self._ids]
         self._contents = contents
         self._receivers = _Vocabulary(self._spell_receivers)
         self._states = _Vocabulary(str)
@@ -138,13 +129,13 @@ class RowBuilder:
         copies = [sent.copies for sent in sends if sent.copies]
         delivered, fates, *each_copy = self._fates(copies) if copies else _next_round(rounds)
         arrays = [
-            rounds,
+            numbers(rounds),
             delivered,
-            _text_column(senders, self._ids),
-            _text_column(receivers, self._receivers.texts),
-            _text_column(states, self._states.texts),
-            _text_column(types, self._types.texts),
-            sizes,
+            coded(senders, self._ids),
+            coded(receivers, self._receivers.texts),
+            coded(states, self._states.texts),
+            coded(types, self._types.texts),
+            numbers(sizes),
             fates,
             *contents,
             *each_copy,
@@ -164,38 +155,30 @@ class RowBuilder:
     def _fates(self, rounds: list[Copies]) -> list[pa.Array]:
         """Each send's round of arrival and fate where all its copies agree, and the copies."""
         counts = np.concatenate([np.bincount(copies.message) for copies in rounds])
-        offsets = np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
-        _, receivers, fates, delivered, attempts, acks = map(_joined, zip(*rounds, strict=True))
+        starts = np.cumsum(counts) - counts
+        _, receivers, fates, delivered, *resent = map(_joined, zip(*rounds, strict=True))
         extra = np.diff(receivers, prepend=-1) == 0
-        extra[offsets[:-1]] = False
-        each = pa.StructArray.from_arrays(
-            [
-                _text_column(receivers, self._ids),
-                _text_column(fates, FATES),
-                pa.array(delivered, mask=delivered < 0),
-                pa.array(extra),
-                *(
-                    pa.nulls(len(fates), pa.int32()) if n is None else pa.array(n, pa.int32())
-                    for n in (attempts, acks)
-                ),
-            ],
-            fields=list(_COPY),
-        )
+        extra[starts] = False
+        fields = [
+            coded(receivers, self._ids),
+            coded(fates, _FATES),
+            numbers(delivered, delivered >= 0),
+            numbers(extra),
+            *(pa.nulls(len(fates), pa.int64()) if n is None else numbers(n) for n in resent),
+        ]
 
-        def agreed(values: Any, kind: pa.DataType) -> pa.Array:
-            least, most = (f.reduceat(values, offsets[:-1]) for f in (np.minimum, np.maximum))
-            return pa.array(least, kind, mask=(least != most) | (least < 0))
+        def agree(values: Any) -> Any:
+            return np.minimum.reduceat(values, starts) == np.maximum.reduceat(values, starts)
 
         return [
-            agreed(delivered, pa.int64()),
-            pa.DictionaryArray.from_arrays(agreed(fates, pa.int32()), FATES),
-            pa.ListArray.from_arrays(offsets, each, type=_COPIES.type),
+            numbers(delivered[starts], agree(delivered) & (delivered[starts] >= 0)),
+            coded(fates[starts], _FATES, agree(fates)),
+            lists(_COPIES.type, counts, pa.StructArray.from_arrays(fields, fields=list(_COPY))),
         ]
 
 
 def _next_round(rounds: NDArray[np.int64]) -> list[pa.Array]:
-    fates = np.full(len(rounds), Fate.DELIVERED, np.int32)
-    return [pa.array(rounds + 1), pa.DictionaryArray.from_arrays(fates, FATES, safe=False)]
+    return [numbers(rounds + 1), coded(np.full(len(rounds), Fate.DELIVERED, np.int32), _FATES)]
 
 
 def _joined(arrays: Iterable[Any]) -> Any:
@@ -204,4 +187,4 @@ def _joined(arrays: Iterable[Any]) -> Any:
 
 
 def _reordered(column: pa.Array, order: NDArray[np.intp]) -> pa.Array:
-    return column if column.null_count == len(column) else column.take(order)
+    return column if column.null_count == len(column) else column.take(numbers(order))
