@@ -4,21 +4,21 @@ import io
 import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
+from netsim.cli.diff import diff
 from netsim.cli.listing import list_, schema
+from netsim.cli.log import log
+from netsim.cli.new import new
 from netsim.cli.output import BAD_INPUT, FAILED, complain, discard_output
+from netsim.cli.replay import replay
+from netsim.cli.report import report
 from netsim.cli.run import run, validate
 from netsim.errors import InputError
 
-_COMMANDS: list[Callable[..., None]] = [run, validate, list_, schema]
-for _name in "report", "log", "diff", "replay", "new":
-    if find_spec(f"netsim.cli.{_name}"):
-        _COMMANDS.append(getattr(import_module(f"netsim.cli.{_name}"), _name))
+_COMMANDS = run, validate, report, log, diff, replay, new, list_, schema
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

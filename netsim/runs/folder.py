@@ -20,7 +20,6 @@ FORMAT = 1
 SUMMARY = "summary.json"
 SCENARIO = "scenario.yaml"
 EVENTS = "events.jsonl"
-MESSAGES = "messages.parquet"
 FIGURES = "figures.json"
 UNFINISHED = "unfinished"
 
@@ -60,6 +59,7 @@ class Opening(TypedDict):
 class Closing(Opening):
     """What it holds once the run is saved."""
 
+    failed_actor: str | None
     seconds: float
     actors: int
     links: int

@@ -20,6 +20,7 @@ from pyarrow import parquet
 from netsim.engine.failure import from_error
 from netsim.engine.observer import Observer
 from netsim.log import LogWriter
+from netsim.log.format import FILE_NAME
 from netsim.protocol import Protocol
 from netsim.run import Run
 from netsim.runs import tables
@@ -28,7 +29,6 @@ from netsim.runs.folder import (
     EVENTS,
     FIGURES,
     FORMAT,
-    MESSAGES,
     SCENARIO,
     SUMMARY,
     UNFINISHED,
@@ -76,7 +76,7 @@ def record(
     claim = Claim(None if out is None else Path(out).expanduser(), scenario.name)
     path = claim.path
     events = EventWriter(path / EVENTS)
-    log = LogWriter(path / MESSAGES, scenario.settings.log) if scenario.settings.log else None
+    log = LogWriter(path / FILE_NAME, scenario.settings.log) if scenario.settings.log else None
     try:
         for name, data in files.items():
             write_whole(path / name, data)
@@ -143,10 +143,12 @@ def _save(run: Run, path: Path) -> dict[str, Any]:
             parquet.write_table(table, file)
     pictures = {"figures": figures or [], "roles": state_diagrams(run)}
     write_whole(path / FIGURES, json.dumps(pictures).encode())
+    culprit = run.failure and run.failure.actor
     facts = {
         "status": run.status,
         "ok": run.ok,
         "failure": run.failure and run.failure.describe(),
+        "failed_actor": None if culprit is None else str(culprit),
         "actors": len(actors),
         "links": len(links),
         "crashed": len(run.crashed),

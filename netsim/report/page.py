@@ -1,0 +1,141 @@
+"""Putting the page together, within its size limit."""
+
+import base64
+import gzip
+import hashlib
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from netsim.errors import InputError
+from netsim.log.rounds import Rounds, RoundsLike, parse_rounds
+from netsim.report import sections
+from netsim.report.history import History, traffic
+from netsim.report.markup import html, tag
+from netsim.report.network import NetworkView
+from netsim.report.palette import NO_VALUE, colour
+from netsim.runs import RunFolder, open_run
+from netsim.runs.folder import FIGURES, damaged
+from netsim.runs.storage import write_whole
+
+MAX_BYTES = 9_500_000
+BUSIEST = 10
+FOLLOWED = 30
+
+_ASSETS = Path(__file__).with_name("assets")
+_SCRIPTS = "draw run colours network timeline actor sequence states main"
+_MARK = b'<meta name="generator" content="netsim">'
+
+
+def write_report(
+    run: str | PathLike[str],
+    out: str | PathLike[str] | None = None,
+    *,
+    rounds: RoundsLike | None = None,
+    actors: Iterable[object] = (),
+) -> Path:
+    """Write report.html in the run folder, or `out`. Only an earlier report is ever replaced.
+
+    When a run has more messages than a page can hold, `rounds` and `actors` say which to keep.
+    """
+    folder = open_run(run)
+    path = folder.path / "report.html" if out is None else Path(out).expanduser()
+    if path.is_dir():
+        path /= "report.html"
+    if path.exists() and not _is_report(path):
+        remedy = "Choose another file with --out."
+        raise InputError("this exists, and is not a netsim report", path=path, remedy=remedy)
+    if not path.parent.is_dir():
+        raise InputError("there is no such folder", path=path.parent, remedy="Create it first.")
+    span = None if rounds is None else parse_rounds(rounds)
+    named = [actors] if isinstance(actors, str) else list(map(str, actors))
+    write_whole(path, _page(folder, span, named))
+    return path
+
+
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _MARK in file.read(1000)
+
+
+def _page(folder: RunFolder, rounds: Rounds | None, named: list[str]) -> bytes:
+    script = body = ""
+    if folder.has_tables:
+        pictures = folder.figures()
+        try:
+            figures, roles = html(sections.figures(pictures["figures"])), pictures["roles"]
+        except (KeyError, TypeError, ValueError) as error:
+            raise damaged(folder.path / FIGURES, error) from None
+        script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS.split())
+        body = Template(_asset("run.html")).substitute(
+            figures=figures, totals=html(sections.totals(folder))
+        )
+    closing = [*(sections.results(folder) if script else ()), *sections.provenance(folder)]
+    page = Template(_asset("page.html")).substitute(
+        title=html([tag("title", f"{folder.summary['scenario']} · netsim")]),
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        style=_asset("page.css"),
+        overview=html(sections.overview(folder)),
+        run=body,
+        closing=html(closing),
+        script=script,
+    )
+    before, _, after = page.encode().rpartition(b"<!-- data -->")
+    room = MAX_BYTES - len(before) - len(after)
+    return before + (_data(folder, roles, rounds, named, room) if script else b"") + after
+
+
+def _data(
+    folder: RunFolder, roles: Any, rounds: Rounds | None, named: list[str], room: int
+) -> bytes:
+    """What the script works on. Messages and events are thinned until it fits."""
+    actors = folder.actors()
+    ids = actors["id"]
+    load = actors["sent"].to_numpy() + actors["received"].to_numpy()
+    busiest = np.argsort(-load, kind="stable")[:BUSIEST].tolist()
+    culprit = folder.summary["failed_actor"]
+    chosen = _positions(named or ([] if culprit is None else [culprit]), ids) or busiest[:1]
+    view = NetworkView(folder, actors, chosen + busiest)
+    followed = chosen if named else np.union1d(view.around(chosen[0], FOLLOWED), busiest)
+    drawn, only_followed = ids.take(view.drawn).to_pylist(), len(view.drawn) < len(ids)
+    history = History(
+        folder, drawn, ids.take(followed).to_pylist(), rounds, only_followed or bool(named)
+    )
+    data = {
+        "name": folder.summary["scenario"],
+        "palette": [colour(number) for number in range(120)],
+        "noValue": NO_VALUE,
+        "roles": roles,
+        "traffic": traffic(folder),
+        "actors": view.actors(),
+        "groups": view.groups(),
+        "busiest": np.searchsorted(view.drawn, busiest).tolist(),
+        "chosen": np.searchsorted(view.drawn, chosen).tolist(),
+        "firstRound": rounds and rounds[0],
+    }
+    share = 1.0
+    while True:
+        data |= {"messages": history.messages(share), "events": history.events(share)}
+        packed = base64.b64encode(gzip.compress(msgspec.json.encode(data), 4, mtime=0))
+        if len(packed) <= room or share < 1e-3:
+            return packed
+        share *= 0.7 * room / len(packed)
+
+
+def _positions(names: list[str], ids: pa.ChunkedArray) -> list[int]:
+    found = pc.index_in(pa.array(names, pa.string()), ids).to_pylist()
+    if None in found:
+        remedy = f"Ids in this run look like {', '.join(ids[:3].to_pylist())}."
+        raise InputError(f"there is no actor {names[found.index(None)]!r}", remedy=remedy)
+    return list(found)
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text("utf-8")

@@ -1,0 +1,116 @@
+"""The parts of the page that need no script: verdict, figures, tables and provenance."""
+
+import base64
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import msgspec
+
+from netsim.figures import Bars, Lines, Scatter, Table
+from netsim.report.markup import MAX_ROWS, clipped, html, table, tag
+from netsim.runs import RunFolder
+from netsim.runs.wording import counted, facts, gaps, size, verdict
+
+RESULT_ROWS = 100
+FIGURE_BYTES = 3_000_000
+
+
+def overview(folder: RunFolder) -> Iterator[Element]:
+    summary = folder.summary
+    words = verdict(summary)
+    about = f"{summary['protocol']} · seed {summary['seed']} · {summary['started'][:10]}"
+    yield tag(
+        "header",
+        tag("div", tag("h1", summary["scenario"]), tag("p.muted", about)),
+        tag("p.verdict." + ("good" if folder.ok else "bad"), words[0].upper() + words[1:]),
+    )
+    if summary["failure"]:
+        yield tag("pre.failure", summary["failure"])
+    if not folder.has_tables:
+        return
+    counts = ["actors", "links", "rounds", "messages"]
+    counts += [key for key in ("crashed", "undecided", "byzantine") if summary[key]]
+    tiles = [(f"{summary[key]:,}", key) for key in counts]
+    tiles.insert(4, (size(summary["bytes"]), "sent"))
+    tiles.append((f"{summary['seconds']:.1f} s", "to run"))
+    yield tag("div.tiles", *(tag("div", tag("b", text), tag("span", key)) for text, key in tiles))
+    checks = [
+        tag(
+            "li." + ("good" if check["holds"] else "bad"),
+            tag("b", clipped(check["name"], 200)),
+            tag("span", clipped(check["detail"], 2000)),
+        )
+        for check in summary["checks"][:MAX_ROWS]
+    ]
+    cards = [_card("Checks", tag("ul.checks", *checks))] if checks else []
+    for title, key in ("Measures", "measures"), ("Inputs", "notes"), ("Faults", "faults"):
+        if rows := facts(summary[key]):
+            cards.append(_card(title, _definitions(rows)))
+    yield tag("div.columns", *cards)
+
+
+def figures(stored: list[Any]) -> Iterator[Element]:
+    drawn, room = [], FIGURE_BYTES
+    for figure in msgspec.convert(stored, list[Lines | Scatter | Bars | Table]):
+        card = _figure(figure)
+        if (needed := len(html([card]).encode())) <= room:
+            drawn.append(card)
+            room -= needed
+    if stored:
+        yield tag("h2", "Figures")
+        yield tag("div.pairs", *drawn)
+    if left := len(stored) - len(drawn):
+        yield tag("p.note", f"No room for {counted(left, 'figure')}; the data is in figures.json.")
+
+
+def _figure(figure: Lines | Scatter | Bars | Table) -> Element:
+    if isinstance(figure, Table):
+        body = table(list(figure.columns), zip_longest(*figure.columns.values()))
+    else:
+        from netsim.report.charts import svg
+
+        source = "data:image/svg+xml;base64," + base64.b64encode(svg(figure)).decode()
+        body = tag("img.chart", src=source, alt=clipped(figure.title, 200))
+    return _card(figure.title, body, tag("p.muted", figure.caption))
+
+
+def totals(folder: RunFolder) -> Iterator[Element]:
+    for key in "state", "type":
+        rows = [(name, *count.values()) for name, count in folder.summary[f"by_{key}"].items()]
+        yield _card(f"By {key}", table([key, "messages", "bytes"], rows))
+
+
+def results(folder: RunFolder) -> Iterator[Element]:
+    whole = folder.results()
+    rows = zip(*(column.to_pylist() for column in whole[:RESULT_ROWS].columns), strict=True)
+    as_typed = ([str(v) if type(v) is int else v for v in row] for row in rows)  # Many are ids.
+    count = f"The first {RESULT_ROWS} of " * (len(whole) > RESULT_ROWS) + counted(len(whole), "row")
+    yield _card(
+        "Results", table(whole.column_names, as_typed), tag("p.muted", f"{count} in results.csv.")
+    )
+
+
+def provenance(folder: RunFolder) -> Iterator[Element]:
+    summary, path = folder.summary, folder.scenario_path
+    # A link in somebody else's folder must not copy a file of this machine into the page.
+    text = path.read_text("utf-8", "replace") if path.is_file() and not path.is_symlink() else ""
+    rows = [(item["path"], f"SHA-256 {item['sha256'][:16]}…") for item in summary["inputs"]]
+    versions = ", ".join(f"{name} {number}" for name, number in summary["versions"].items())
+    notes = (tag("p.note", note) for note in gaps(summary))
+    yield _card(
+        "Scenario", tag("pre.scroll", text), _definitions(rows), tag("p.muted", versions), *notes
+    )
+
+
+def _card(title: str, *content: Element) -> Element:
+    return tag("section.card", tag("h3", clipped(title, 200)), *content)
+
+
+def _definitions(rows: Iterable[tuple[str, str]]) -> Element:
+    pairs = (
+        (tag("dt", clipped(label, 200)), tag("dd", clipped(text, 600)))
+        for label, text in islice(rows, MAX_ROWS)
+    )
+    return tag("dl", *(element for pair in pairs for element in pair))
