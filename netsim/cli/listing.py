@@ -28,9 +28,11 @@ def list_(
     if name is None:
         say("Protocols (netsim list NAME shows the parameters)", "bold")
         show_rows([(known, _purpose(known)) for known in registered()], "cyan")
+        rows = [(known, _first_sentence(opening_comment(path))) for known, path in ready.items()]
         say("\nReady scenarios (netsim run NAME)", "bold")
-        comments = {known: opening_comment(path) for known, path in ready.items()}
-        show_rows([(known, _first_sentence(text)) for known, text in comments.items()], "cyan")
+        show_rows([row for row in rows if not row[0].startswith("sweep-")], "cyan")
+        say("\nReady sweeps (netsim sweep NAME)", "bold")
+        show_rows([row for row in rows if row[0].startswith("sweep-")], "cyan")
         return
     if name in registered() or name not in ready:
         _describe(name)

@@ -80,7 +80,7 @@ def show_summary(folder: RunFolder) -> None:
         traffic = [counted(summary["rounds"], "round"), counted(summary["messages"], "message")]
         rows = [("network", ", ".join(network)), *facts(summary["notes"])]
         rows += [("traffic", ", ".join([*traffic, size(summary["bytes"])]))]
-        rows += facts({"faults": summary["faults"]}) + facts(summary["measures"])
+        rows += facts({"on the links": summary["faults"]}) + facts(summary["measures"])
         for check in summary["checks"]:
             text = f"{check['name']}: {check['detail']}" if check["detail"] else check["name"]
             rows.append(("check holds" if check["holds"] else "check FAILED", text))

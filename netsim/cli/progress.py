@@ -20,6 +20,8 @@ SECONDS_PER_LINE = 15.0
 
 
 class _Progress(Observer):
+    reads_traffic = False
+
     def __init__(self) -> None:
         self._began = time.monotonic()
         self._simulation: Simulation | None = None

@@ -9,7 +9,7 @@ from netsim.cli.output import say
 
 
 def report(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="The folder of a run or a sweep.")],
     out: Annotated[
         Path | None,
         typer.Option("--out", "-o", metavar="FILE", help="In place of RUN/report.html."),
@@ -28,7 +28,12 @@ def report(
     from netsim.report import write_report
     from netsim.runs.wording import size
 
-    path = write_report(run, out, rounds=rounds, actors=actor or ())
+    if (run / "sweep.json").is_file():
+        from netsim.sweep import open_sweep
+
+        path = open_sweep(run).report(out)
+    else:
+        path = write_report(run, out, rounds=rounds, actors=actor or ())
     say(f"Wrote {path} ({size(path.stat().st_size)})")
     if show:
         import webbrowser

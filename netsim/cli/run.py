@@ -38,11 +38,16 @@ def run(
     ] = False,
 ) -> None:
     """Run a scenario, and save the run in a new folder."""
+    from netsim.ranks import lead
+
+    lead(lambda: _run(_load(scenario, seed, overrides), out, quiet))
+
+
+def _run(loaded: Scenario, out: Path | None, quiet: bool) -> None:
     from netsim.cli.progress import progress
     from netsim.runs.runner import record
 
-    loaded = _load(scenario, seed, overrides)
-    with _terminate_like_ctrl_c(), progress(quiet) as observers:
+    with terminate_like_ctrl_c(), progress(quiet) as observers:
         folder = record(loaded, out, observers)
     if quiet:
         say(str(folder.path))
@@ -52,6 +57,8 @@ def run(
             complain(folder.summary["failure"] or verdict(folder.summary))
     else:
         show_summary(folder)
+        if loaded.settings.sweep:
+            say(f"This was the scenario as written. Its sweep: netsim sweep {loaded.path}")
     if not folder.ok:
         raise typer.Exit(BAD_INPUT if folder.status == "bad input" else FAILED)
 
@@ -63,13 +70,18 @@ def validate(scenario: ScenarioName, seed: Seed = None, overrides: Overrides = N
 
     loaded = _load(scenario, seed, overrides)
     network, preview = loaded.preview()
-    say(f"{loaded.path} is valid", "bold green")
     size = f"{counted(len(network), 'actor')}, {counted(len(network.targets) // 2, 'link')}"
     parameters = loaded.resolved()["protocol"]
     rows = [("protocol", parameters.pop("name"))]
     rows += facts({"parameters": [f"{k}={v}" for k, v in parameters.items() if v is not None]})
     rows += [("network", size), *facts({"attributes": list(network.attrs)})]
-    show_rows(rows + facts(plain(network.notes)) + facts(plain(preview)))
+    rows += facts(plain(network.notes)) + facts(plain(preview))
+    if loaded.settings.sweep:
+        from netsim.cli.sweep import plan_rows
+
+        rows += plan_rows(scenario, seed, overrides)
+    say(f"{loaded.path} is valid", "bold green")
+    show_rows(rows)
 
 
 def _load(scenario: str, seed: int | None, overrides: list[str] | None) -> Scenario:
@@ -80,7 +92,7 @@ def _load(scenario: str, seed: int | None, overrides: list[str] | None) -> Scena
 
 
 @contextmanager
-def _terminate_like_ctrl_c() -> Iterator[None]:
+def terminate_like_ctrl_c() -> Iterator[None]:
     """`kill`, `timeout` and batch systems send SIGTERM, and the run should be saved then too."""
     before = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:

@@ -1,8 +1,8 @@
-"""A protocol's figures, drawn by matplotlib as SVG."""
+"""A protocol's figures, drawn by matplotlib."""
 
 import io
 import warnings
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib as mpl
 import numpy as np
@@ -32,7 +32,7 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def svg(figure: Lines | Scatter | Bars) -> bytes:
+def picture(figure: Lines | Scatter | Bars, format: Literal["svg", "png"] = "svg") -> bytes:
     with mpl.rc_context({**mpl.rcParamsDefault, **_STYLE}), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Of glyphs that the browser has, and of empty log axes.
         canvas = Canvas(figsize=(6.2, 3.9), layout="constrained")
@@ -46,7 +46,7 @@ def svg(figure: Lines | Scatter | Bars) -> bytes:
             case Bars():
                 _bars(axes, figure)
         file = io.BytesIO()
-        canvas.savefig(file, format="svg", dpi=220, metadata={"Date": None})
+        canvas.savefig(file, format=format, dpi=220, metadata={"Date": None})
     return file.getvalue()
 
 

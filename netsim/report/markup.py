@@ -1,7 +1,8 @@
 """HTML built as a tree, so that a run's text can never become markup."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from xml.etree.ElementTree import Element, tostring
 
 from netsim.runs.wording import text_of
@@ -26,9 +27,11 @@ def tag(name: str, *children: Element | str, **attributes: str) -> Element:
     return element
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Element:
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], text: Callable[[object], str] = text_of
+) -> Element:
     """Numbers are set to the right."""
-    kept = [row[:MAX_COLUMNS] for row, _ in zip(rows, range(MAX_ROWS), strict=False)]
+    kept = [row[:MAX_COLUMNS] for row in islice(rows, MAX_ROWS)]
     numeric = {
         place
         for row in kept
@@ -38,7 +41,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Element:
 
     def line(cell: str, values: Sequence[object]) -> Element:
         names = (cell + ".number" * (place in numeric) for place in range(len(values)))
-        return tag("tr", *map(tag, names, (clipped(text_of(value), 200) for value in values)))
+        return tag("tr", *map(tag, names, (clipped(text(value), 200) for value in values)))
 
     head = tag("thead", line("th", header[:MAX_COLUMNS]))
     return tag("div.scroll", tag("table", head, tag("tbody", *(line("td", row) for row in kept))))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, triu
 from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
-from netsim.report.columns import Column, columns_of
+from netsim.report.columns import columns_of
 from netsim.report.layout import layout
 from netsim.report.markup import clipped
 from netsim.runs import RunFolder
@@ -75,23 +75,19 @@ class NetworkView:
         """By the result if that is a category, and otherwise by nearness to random actors."""
         shown = self._columns[0]
         if shown.origin == "result" and shown.labels and len(shown.labels) > 2:
-            keys, labels, what = _codes(shown), shown.labels, f"value of {shown.name}"
-            name = lambda key: f"{shown.name} {labels[key]}"  # noqa: E731
+            keys, what = np.nan_to_num(shown.values, nan=-1).astype(int), f"value of {shown.name}"
+            names = {key: f"{shown.name} {label}" for key, label in enumerate(shown.labels)}
         else:
             seeds = np.random.default_rng(0).choice(len(self._ids), MAX_GROUPS // 2, replace=False)
-            keys = dijkstra(
+            _, _, keys = dijkstra(
                 self._links, indices=seeds, unweighted=True, min_only=True, return_predecessors=True
-            )[2].clip(-1)
+            )
             what = "region of nearby actors"
-            name = lambda key: clipped(f"around {self._ids[key]}", 60)  # noqa: E731
-        distinct, sizes = np.unique(keys, return_counts=True)
+            names = {seed: clipped(f"around {self._ids[seed]}", 60) for seed in seeds.tolist()}
+        distinct, sizes = np.unique(keys[keys >= 0], return_counts=True)
         largest = distinct[np.argsort(-sizes, kind="stable")[:MAX_GROUPS]]
         kept, groups = np.unique(np.where(np.isin(keys, largest), keys, -1), return_inverse=True)
-        return groups, [name(key) if key >= 0 else "all others" for key in kept.tolist()], what
-
-
-def _codes(column: Column) -> Positions:
-    return np.nan_to_num(column.values, nan=-1).astype(np.int64)
+        return groups, [names.get(key, "all others") for key in kept.tolist()], what
 
 
 def _scene(

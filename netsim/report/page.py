@@ -2,7 +2,6 @@
 
 import base64
 import gzip
-import hashlib
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -17,8 +16,9 @@ import pyarrow.compute as pc
 from netsim.errors import InputError
 from netsim.log.rounds import Rounds, RoundsLike, parse_rounds
 from netsim.report import sections
+from netsim.report.frame import asset, destination, framed
 from netsim.report.history import History, traffic
-from netsim.report.markup import html, tag
+from netsim.report.markup import html
 from netsim.report.network import NetworkView
 from netsim.report.palette import NO_VALUE, colour
 from netsim.runs import RunFolder, open_run
@@ -29,9 +29,7 @@ MAX_BYTES = 9_500_000
 BUSIEST = 10
 FOLLOWED = 30
 
-_ASSETS = Path(__file__).with_name("assets")
-_SCRIPTS = "draw run colours network timeline actor sequence states main"
-_MARK = b'<meta name="generator" content="netsim">'
+_SCRIPTS = "run", "colours", "network", "timeline", "actor", "sequence", "states", "main"
 
 
 def write_report(
@@ -46,50 +44,33 @@ def write_report(
     When a run has more messages than a page can hold, `rounds` and `actors` say which to keep.
     """
     folder = open_run(run)
-    path = folder.path / "report.html" if out is None else Path(out).expanduser()
-    if path.is_dir():
-        path /= "report.html"
-    if path.exists() and not _is_report(path):
-        remedy = "Choose another file with --out."
-        raise InputError("this exists, and is not a netsim report", path=path, remedy=remedy)
-    if not path.parent.is_dir():
-        raise InputError("there is no such folder", path=path.parent, remedy="Create it first.")
+    path = destination(folder.path, out)
     span = None if rounds is None else parse_rounds(rounds)
     named = [actors] if isinstance(actors, str) else list(map(str, actors))
     write_whole(path, _page(folder, span, named))
     return path
 
 
-def _is_report(path: Path) -> bool:
-    with path.open("rb") as file:
-        return _MARK in file.read(1000)
-
-
 def _page(folder: RunFolder, rounds: Rounds | None, named: list[str]) -> bytes:
-    script = body = ""
-    if folder.has_tables:
-        pictures = folder.figures()
-        try:
-            figures, roles = html(sections.figures(pictures["figures"])), pictures["roles"]
-        except (KeyError, TypeError, ValueError) as error:
-            raise damaged(folder.path / FIGURES, error) from None
-        script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS.split())
-        body = Template(_asset("run.html")).substitute(
-            figures=figures, totals=html(sections.totals(folder))
-        )
-    closing = [*(sections.results(folder) if script else ()), *sections.provenance(folder)]
-    page = Template(_asset("page.html")).substitute(
-        title=html([tag("title", f"{folder.summary['scenario']} · netsim")]),
-        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        style=_asset("page.css"),
-        overview=html(sections.overview(folder)),
-        run=body,
-        closing=html(closing),
-        script=script,
+    title, overview = folder.summary["scenario"], html(sections.overview(folder))
+    if not folder.has_tables:
+        return framed(title, overview + html([sections.provenance(folder)]))
+    pictures, results = folder.figures(), folder.results()
+    try:
+        figures, roles = list(sections.figures(pictures["figures"])), pictures["roles"]
+    except (KeyError, TypeError, ValueError) as error:
+        raise damaged(folder.path / FIGURES, error) from None
+    outcome = html(sections.outcome(folder, figures))
+    network_shows_it = "id" in results.column_names
+    body = Template(asset("run.html")).substitute(
+        overview=overview,
+        outcome_first="" if network_shows_it else outcome,
+        outcome_after=outcome if network_shows_it else "",
+        totals=html(sections.totals(folder)),
+        files=html([sections.results(results), sections.provenance(folder)]),
     )
-    before, _, after = page.encode().rpartition(b"<!-- data -->")
-    room = MAX_BYTES - len(before) - len(after)
-    return before + (_data(folder, roles, rounds, named, room) if script else b"") + after
+    room = MAX_BYTES - len(framed(title, body, _SCRIPTS))
+    return framed(title, body, _SCRIPTS, _data(folder, roles, rounds, named, room).decode())
 
 
 def _data(
@@ -135,7 +116,3 @@ def _positions(names: list[str], ids: pa.ChunkedArray) -> list[int]:
         remedy = f"Ids in this run look like {', '.join(ids[:3].to_pylist())}."
         raise InputError(f"there is no actor {names[found.index(None)]!r}", remedy=remedy)
     return list(found)
-
-
-def _asset(name: str) -> str:
-    return (_ASSETS / name).read_text("utf-8")

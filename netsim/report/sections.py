@@ -7,25 +7,26 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 import msgspec
+import pyarrow as pa
 
 from netsim.figures import Bars, Lines, Scatter, Table
 from netsim.report.markup import MAX_ROWS, clipped, html, table, tag
 from netsim.runs import RunFolder
-from netsim.runs.wording import counted, facts, gaps, size, verdict
+from netsim.runs.wording import counted, facts, gaps, size, text_of, verdict
 
 RESULT_ROWS = 100
 FIGURE_BYTES = 3_000_000
 
 
+def header(title: str, about: str, words: str, ok: bool) -> Element:
+    badge = tag("p.verdict." + ("good" if ok else "bad"), words[:1].upper() + words[1:])
+    return tag("header", tag("div", tag("h1", title), tag("p.muted", about)), badge)
+
+
 def overview(folder: RunFolder) -> Iterator[Element]:
     summary = folder.summary
-    words = verdict(summary)
     about = f"{summary['protocol']} · seed {summary['seed']} · {summary['started'][:10]}"
-    yield tag(
-        "header",
-        tag("div", tag("h1", summary["scenario"]), tag("p.muted", about)),
-        tag("p.verdict." + ("good" if folder.ok else "bad"), words[0].upper() + words[1:]),
-    )
+    yield header(summary["scenario"], about, verdict(summary), folder.ok)
     if summary["failure"]:
         yield tag("pre.failure", summary["failure"])
     if not folder.has_tables:
@@ -35,7 +36,7 @@ def overview(folder: RunFolder) -> Iterator[Element]:
     tiles = [(f"{summary[key]:,}", key) for key in counts]
     tiles.insert(4, (size(summary["bytes"]), "sent"))
     tiles.append((f"{summary['seconds']:.1f} s", "to run"))
-    yield tag("div.tiles", *(tag("div", tag("b", text), tag("span", key)) for text, key in tiles))
+    numbers = tag("div.tiles", *(tag("div", tag("b", text), tag("span", k)) for text, k in tiles))
     checks = [
         tag(
             "li." + ("good" if check["holds"] else "bad"),
@@ -44,11 +45,15 @@ def overview(folder: RunFolder) -> Iterator[Element]:
         )
         for check in summary["checks"][:MAX_ROWS]
     ]
-    cards = [_card("Checks", tag("ul.checks", *checks))] if checks else []
-    for title, key in ("Measures", "measures"), ("Inputs", "notes"), ("Faults", "faults"):
-        if rows := facts(summary[key]):
-            cards.append(_card(title, _definitions(rows)))
-    yield tag("div.columns", *cards)
+    yield tag("section.card", numbers, tag("ul.checks", *checks))
+
+
+def outcome(folder: RunFolder, drawn: list[Element]) -> Iterator[Element]:
+    titles = {"measures": "Measures", "notes": "Inputs", "faults": "On the links"}
+    found = ((title, facts(folder.summary[key])) for key, title in titles.items())
+    cards = [_card(title, definitions(rows)) for title, rows in found if rows]
+    if cards or drawn:
+        yield from [tag("h2", "Outcome"), *drawn, tag("div.columns", *cards)]
 
 
 def figures(stored: list[Any]) -> Iterator[Element]:
@@ -58,8 +63,7 @@ def figures(stored: list[Any]) -> Iterator[Element]:
         if (needed := len(html([card]).encode())) <= room:
             drawn.append(card)
             room -= needed
-    if stored:
-        yield tag("h2", "Figures")
+    if drawn:
         yield tag("div.pairs", *drawn)
     if left := len(stored) - len(drawn):
         yield tag("p.note", f"No room for {counted(left, 'figure')}; the data is in figures.json.")
@@ -69,11 +73,14 @@ def _figure(figure: Lines | Scatter | Bars | Table) -> Element:
     if isinstance(figure, Table):
         body = table(list(figure.columns), zip_longest(*figure.columns.values()))
     else:
-        from netsim.report.charts import svg
+        from netsim.report.charts import picture
 
-        source = "data:image/svg+xml;base64," + base64.b64encode(svg(figure)).decode()
+        source = "data:image/svg+xml;base64," + base64.b64encode(picture(figure)).decode()
         body = tag("img.chart", src=source, alt=clipped(figure.title, 200))
-    return _card(figure.title, body, tag("p.muted", figure.caption))
+    card = _card(figure.title, body, tag("p.muted", figure.caption))
+    if isinstance(figure, Table) and len(figure.columns) > 5:
+        card.set("class", "card wide")
+    return card
 
 
 def totals(folder: RunFolder) -> Iterator[Element]:
@@ -82,25 +89,30 @@ def totals(folder: RunFolder) -> Iterator[Element]:
         yield _card(f"By {key}", table([key, "messages", "bytes"], rows))
 
 
-def results(folder: RunFolder) -> Iterator[Element]:
-    whole = folder.results()
+def results(whole: pa.Table) -> Element:
     rows = zip(*(column.to_pylist() for column in whole[:RESULT_ROWS].columns), strict=True)
-    as_typed = ([str(v) if type(v) is int else v for v in row] for row in rows)  # Many are ids.
     count = f"The first {RESULT_ROWS} of " * (len(whole) > RESULT_ROWS) + counted(len(whole), "row")
-    yield _card(
-        "Results", table(whole.column_names, as_typed), tag("p.muted", f"{count} in results.csv.")
+    return _card(
+        "Results",
+        table(whole.column_names, rows, _as_typed),
+        tag("p.muted", f"{count} in results.csv."),
     )
 
 
-def provenance(folder: RunFolder) -> Iterator[Element]:
+def _as_typed(value: object) -> str:
+    """A whole number here may be an id, so it gets no commas."""
+    return str(value) if type(value) is int else text_of(value)
+
+
+def provenance(folder: RunFolder) -> Element:
     summary, path = folder.summary, folder.scenario_path
     # A link in somebody else's folder must not copy a file of this machine into the page.
     text = path.read_text("utf-8", "replace") if path.is_file() and not path.is_symlink() else ""
     rows = [(item["path"], f"SHA-256 {item['sha256'][:16]}…") for item in summary["inputs"]]
     versions = ", ".join(f"{name} {number}" for name, number in summary["versions"].items())
     notes = (tag("p.note", note) for note in gaps(summary))
-    yield _card(
-        "Scenario", tag("pre.scroll", text), _definitions(rows), tag("p.muted", versions), *notes
+    return _card(
+        "Scenario", tag("pre.scroll", text), definitions(rows), tag("p.muted", versions), *notes
     )
 
 
@@ -108,7 +120,7 @@ def _card(title: str, *content: Element) -> Element:
     return tag("section.card", tag("h3", clipped(title, 200)), *content)
 
 
-def _definitions(rows: Iterable[tuple[str, str]]) -> Element:
+def definitions(rows: Iterable[tuple[str, str]]) -> Element:
     pairs = (
         (tag("dt", clipped(label, 200)), tag("dd", clipped(text, 600)))
         for label, text in islice(rows, MAX_ROWS)

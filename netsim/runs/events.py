@@ -29,6 +29,8 @@ class _Line(msgspec.Struct, omit_defaults=True, gc=False):
 class EventWriter(Observer):
     """Past `MAX_BYTES` it keeps only the last events, since those explain how the run ended."""
 
+    reads_traffic = False
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._encoder = msgspec.json.Encoder()
@@ -38,7 +40,6 @@ class EventWriter(Observer):
         self._seen = self._written = self._bytes = 0
 
     def event(self, event: Event) -> None:
-        # An actor is running now, and a full disk must not look like its exception.
         self._waiting.append(event)
 
     def round_ended(self, traffic: RoundTraffic) -> None:

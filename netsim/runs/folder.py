@@ -87,7 +87,9 @@ def open_run(path: str | PathLike[str]) -> RunFolder:
     if not (folder / SUMMARY).is_file():
         inside = sorted(folder.glob(f"*/{SUMMARY}"), key=lambda file: file.stat().st_mtime)
         remedy = "Give the folder that `netsim run` names in its last line."
-        if inside:
+        if (folder / "sweep.json").is_file():
+            remedy = f"It is a sweep. Rerun one of its rows: netsim sweep {folder} --row N"
+        elif inside:
             remedy = f"The newest run inside it is {inside[-1].parent}"
         problem = "this is not a run folder" if folder.exists() else "there is no such folder"
         raise InputError(problem, path=folder, remedy=remedy)

@@ -19,6 +19,8 @@ def plain(value: Any, depth: int = 0) -> Any:
     elif isinstance(value, Enum):
         value = value.value
     elif isinstance(value, msgspec.Struct):
+        if getattr(type(value), "secret", False) is True:
+            return f"(secret {type(value).__name__})"
         value = msgspec.structs.asdict(value)
     elif dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from hashlib import sha256
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -70,9 +71,10 @@ def record(
     scenario: Scenario, out: str | PathLike[str] | None, observers: Iterable[Observer] = ()
 ) -> RunFolder:
     began = time.perf_counter()
-    summary = _opening_summary(scenario)
     files = {name: path.read_bytes() for name, path in scenario.code_files.items()}
-    files |= {SCENARIO: dump(scenario.resolved()).encode(), EVENTS: b"", SUMMARY: _json(summary)}
+    files[SCENARIO] = dump(scenario.resolved()).encode()
+    summary = _opening_summary(scenario, files)
+    files |= {EVENTS: b"", SUMMARY: _json(summary)}
     claim = Claim(None if out is None else Path(out).expanduser(), scenario.name)
     path = claim.path
     events = EventWriter(path / EVENTS)
@@ -104,8 +106,10 @@ def record(
     return RunFolder(path, summary)
 
 
-def _opening_summary(scenario: Scenario) -> dict[str, Any]:
-    copies = [fingerprint(path) | {"path": name} for name, path in scenario.code_files.items()]
+def _opening_summary(scenario: Scenario, copies: dict[str, bytes]) -> dict[str, Any]:
+    inputs = list(map(fingerprint, scenario.data_files))
+    for name, data in copies.items():
+        inputs.append({"path": name, "sha256": sha256(data).hexdigest(), "bytes": len(data)})
     return {
         "format": FORMAT,
         "status": UNFINISHED,
@@ -115,24 +119,25 @@ def _opening_summary(scenario: Scenario) -> dict[str, Any]:
         "protocol": scenario.protocol_name,
         "seed": scenario.settings.seed,
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
-        "inputs": [*map(fingerprint, scenario.data_files), *copies],
-        "versions": {
-            "netsim": version("netsim-rounds"),
-            "python": platform.python_version(),
-            **{name: version(name) for name in _LIBRARIES},
-        },
+        "inputs": inputs,
+        "versions": versions(),
     }
+
+
+def versions() -> dict[str, str]:
+    own = {"netsim": version("netsim-rounds"), "python": platform.python_version()}
+    return own | {name: version(name) for name in _LIBRARIES}
 
 
 def _save(run: Run, path: Path) -> dict[str, Any]:
     """Write the tables and figures, and return the rest of the summary."""
     protocol, traffic = run.protocol, run.traffic
     actors = tables.actors_table(run)
-    results = _hook(run, lambda: tables.results_table(run, protocol.table(run), actors))
+    results = hook(run, lambda: tables.results_table(run, protocol.table(run), actors))
     if results is None:
         results = tables.results_table(run, Protocol.table(protocol, run), actors)
-    measures = _hook(run, lambda: plain(dict(protocol.measures(run) or {})))
-    figures = _hook(run, lambda: list(map(stored_figure, protocol.figures(run) or ())))
+    measures = hook(run, lambda: plain(dict(protocol.measures(run) or {})))
+    figures = hook(run, lambda: list(map(stored_figure, protocol.figures(run) or ())))
 
     with whole_file(path / "results.csv") as file:
         write_csv(results, file)
@@ -167,7 +172,7 @@ def _save(run: Run, path: Path) -> dict[str, Any]:
     return dict(plain(facts))
 
 
-def _hook(run: Run, call: Callable[[], T]) -> T | None:
+def hook(run: Run, call: Callable[[], T]) -> T | None:
     """A hook's exception fails a good run. After a failure it is expected: results are missing."""
     try:
         return call()

@@ -8,6 +8,7 @@ from netsim.log import LogSetting, LogSettings
 from netsim.settings import Settings
 from netsim.simulation import MAX_ROUNDS
 from netsim.sites import Sites
+from netsim.sweep.settings import Sweep
 from netsim.topology import Topology
 
 
@@ -32,3 +33,4 @@ class ScenarioSettings(Settings):
     max_rounds: int = Field(MAX_ROUNDS, ge=0, description="A run that needs more rounds fails")
     log: LogSetting = Field(default_factory=LogSettings, description="The message log")
     check: bool = Field(True, description="Compare the result with a central reference")
+    sweep: Sweep | None = Field(None, exclude=True, description="What `netsim sweep` varies")

@@ -1,8 +1,8 @@
 """A scenario's values as given in its file and overrides, and where each one came from."""
 
 import os
-from collections.abc import Mapping
-from copy import deepcopy
+from collections.abc import Iterable, Mapping
+from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -20,21 +20,34 @@ class Source:
     def __init__(self, path: Path, overrides: Mapping[str, object]) -> None:
         self.path = path
         self._document = _read(path)
-        self._overridden: list[Place] = []
+        self._overridden: list[tuple[Place, Place | None]] = []
         self.values: dict[str, Any] = self._document.value
         self._expand_shorthand()
         for key, value in overrides.items():
             self._override(key, value)
-            self._expand_shorthand()
+
+    def varied(self, changes: Iterable[tuple[str, object, Place]]) -> "Source":
+        """One setting of the sweep. Each key and value comes with the place that gave it."""
+        varied = copy(self)
+        varied.values = deepcopy({k: v for k, v in self.values.items() if k != "sweep"})
+        varied._overridden = list(self._overridden)
+        for key, value, origin in changes:
+            try:
+                varied._override(key, value, origin)
+            except InputError as error:
+                raise self.error(origin, error.problem, error.remedy) from None
+        return varied
 
     def error(self, place: Place, problem: str, remedy: str | None = None) -> InputError:
         """An error that points at the line, or the override, that gave the value at `place`."""
         problem, remedy = hide_passwords(problem), remedy and hide_passwords(remedy)
-        for overridden in reversed(self._overridden):
+        for overridden, origin in reversed(self._overridden):
             given_in_file = place in self._document.lines
             if place[: len(overridden)] == overridden or (
                 place and not given_in_file and overridden[: len(place)] == place
             ):
+                if origin is not None:
+                    return self.error(origin, problem, remedy)
                 return InputError(problem, path=f"--set {dotted(overridden)}", remedy=remedy)
         return InputError(problem, path=self.path, line=self._document.line(place), remedy=remedy)
 
@@ -44,7 +57,7 @@ class Source:
         if isinstance(self.values.get("knows"), str):
             self.values["knows"] = [self.values["knows"]]
 
-    def _override(self, key: str, value: object) -> None:
+    def _override(self, key: str, value: object, origin: Place | None = None) -> None:
         holder: Any = self.values
         place: Place = ()
         parts = key.split(".")
@@ -58,7 +71,8 @@ class Source:
             elif place[0] == "topology" and len(place) == 2 and isinstance(holder[step], str):
                 holder[step] = {"file": holder[step]}  # What `edges: a.csv` is short for.
             holder = holder[step]
-        self._overridden.append(place)
+        self._overridden.append((place, origin))
+        self._expand_shorthand()
 
 
 def dotted(place: Place) -> str:

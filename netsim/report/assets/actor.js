@@ -20,10 +20,9 @@ class ActorPanel {
     const own = (origin) =>
       actors.columns.filter((column) => column.origin === origin && column.values[actor] !== null)
         .map((column) => [column.name, valueOf(column, actor)]);
-    const status = value("status") === "ok" ? "" : `, ${value("status")}`;
     const facts = [
       ...own("result"),
-      ["role", `${value("role")}, ${counted(actors.degrees[actor], "link")}${status}`],
+      ["role", `${value("role")}, ${counted(actors.degrees[actor], "link")}`],
       ["messages", `${value("messages sent")} sent, ${value("messages received")} received`],
       ...own("attribute"),
     ];
@@ -67,20 +66,21 @@ class ActorPanel {
     );
   }
 
-  item({ round, kind, text, message }) {
+  item(entry) {
     const { run } = this;
+    const { round, kind, text } = entry;
     const seek = html("button", { class: "link", title: "Go to this round", onclick: () => run.seek(round) }, number(round));
-    if (!message) {
+    if (text !== undefined) {
       const dot = kind === "state" && html("span", { class: "dot", style: `background: ${run.stateColour(text)}` });
       return html("li", { class: kind }, seek, html("div", {}, dot, kind === "state" ? `enters ${text}` : text));
     }
-    const others = kind === "sent" ? message.receivers : [message.sender];
+    const others = kind === "sent" ? entry.receivers : [entry.sender];
     const names = others.slice(0, 4).map((other) => run.ids[other]).join(", ");
     const more = others.length > 4 ? ` and ${number(others.length - 4)} more` : "";
-    const fate = kind === "sent" ? fateOf(message) : message.fate === "duplicate" && message.fate;
-    const words = kind === "sent" ? `→ ${message.type} to ${names}${more}` : `← ${message.type} from ${names}`;
-    return html("li", { class: message.delivered === null ? `${kind} undelivered` : kind }, seek,
-      html("div", {}, words, fate && ` (${fate})`, html("code", {}, message.payload)));
+    const fate = kind === "sent" ? fateOf(entry) : entry.fate === "duplicate" && entry.fate;
+    const words = kind === "sent" ? `→ ${entry.type} to ${names}${more}` : `← ${entry.type} from ${names}`;
+    return html("li", { class: entry.delivered === null ? `${kind} undelivered` : kind }, seek,
+      html("div", {}, words, fate && ` (${fate})`, html("code", {}, entry.payload)));
   }
 }
 
@@ -93,13 +93,11 @@ function storyOf(run, actor) {
   };
   const received = rowsWhere(messages.receiver).map((row) => run.message(row))
     .filter(({ delivered }) => delivered !== null && delivered <= run.last)
-    .map((message) => ({ round: message.delivered, kind: "received", message }));
-  const sent = run.sends(rowsWhere(messages.sender)).map((message) => ({ round: message.round, kind: "sent", message }));
+    .map((message) => ({ ...message, round: message.delivered, kind: "received" }));
+  const sent = run.sends(rowsWhere(messages.sender)).map((send) => ({ ...send, kind: "sent" }));
   const happened = rowsWhere(events.actor).map((row) => run.event(row));
-  // A send made before a change of state in the same round belongs above it.
-  const entered = new Set(happened.map(({ round, kind, text }) => `${round} ${kind} ${text}`));
-  const early = ({ round, message }) => !entered.has(`${round} state ${message.state}`);
-  const inOrder = [...received, ...sent.filter(early), ...happened, ...sent.filter((send) => !early(send))];
+  const [early, late] = aroundChanges(sent, happened);
+  const inOrder = [...received, ...early, ...happened, ...late];
   return inOrder.sort((a, b) => a.round - b.round);
 }
 

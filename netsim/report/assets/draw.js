@@ -9,6 +9,7 @@ const BAD = "#bd2b25";
 
 const byId = (id) => document.getElementById(id);
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+const decoded = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
 const range = (count) => Array.from({ length: count }, (_, index) => index);
 
 function filled(element, attributes, children) {

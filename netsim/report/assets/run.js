@@ -1,7 +1,5 @@
 // The run's data, and the two things that all views share: the round and the chosen actor.
 
-const decoded = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-
 async function loadRun() {
   const packed = new Blob([decoded(byId("data").textContent)]).stream();
   return new Run(await new Response(packed.pipeThrough(new DecompressionStream("gzip"))).json());
@@ -131,6 +129,14 @@ function onActorTyped(run, input, found) {
     input.classList.toggle("unknown", position === undefined && input.value !== "");
     if (position !== undefined) found(position);
   };
+}
+
+/** The sends made before their sender changed state in that round, and the others. */
+function aroundChanges(sends, events) {
+  const changes = events.filter(({ kind }) => kind === "state");
+  const changed = new Set(changes.flatMap(({ round, actor, text }) => [`${round} ${actor}`, `${round} ${actor} ${text}`]));
+  const early = ({ round, sender, state }) => changed.has(`${round} ${sender}`) && !changed.has(`${round} ${sender} ${state}`);
+  return [sends.filter(early), sends.filter((send) => !early(send))];
 }
 
 function fateOf({ round, delivered, fate }) {

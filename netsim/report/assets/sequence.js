@@ -39,7 +39,7 @@ class Sequence {
   }
 
   setActors(actors) {
-    this.actors = [...new Set(actors)];
+    this.actors = [...new Set(actors)].sort((a, b) => a - b);
     byId("lifelines").replaceChildren(...this.actors.map((actor) => {
       const onclick = () => this.setActors(this.actors.filter((other) => other !== actor));
       return html("button", { title: "Remove this actor", onclick }, `${this.run.ids[actor]} ×`);
@@ -78,7 +78,9 @@ class Sequence {
   draw() {
     const { run, actors } = this;
     const [first, last] = [byId("from").valueAsNumber || 0, byId("to").value ? byId("to").valueAsNumber : run.last];
-    const all = [...this.eventRows(first, last), ...this.sends(first, last)].sort((a, b) => a.round - b.round);
+    const eventRows = this.eventRows(first, last);
+    const [early, late] = aroundChanges(this.sends(first, last), eventRows.flatMap((row) => row.events));
+    const all = [...early, ...eventRows, ...late].sort((a, b) => a.round - b.round);
     const rows = all.slice(0, MOST_ROWS);
     this.lane = Math.max(150, (byId("sequence").clientWidth - MARGIN - 20) / (actors.length || 1));
     this.width = MARGIN + this.lane * actors.length;
@@ -131,14 +133,14 @@ class Sequence {
       ? svg("path", { d: `M${x - 4} ${y - 4}l8 8m0 -8l-8 8`, stroke, "stroke-width": 2 })
       : arrowhead(x, y, x > from ? 0 : 180, stroke));
     const fate = fateOf(send);
-    const text = `${send.type}${fate && ` (${fate})`} ${send.payload}`;
+    const [text, remark] = [`${send.type} ${send.payload}`, fate && ` (${fate})`];
     const rightward = right - from >= from - left;
     const room = Math.max(right - from, from - left) - 22;
     const side = { "text-anchor": rightward ? "start" : "end", "font-size": 11, fill: lost ? BAD : INK };
-    return svg("g", { class: "send" }, svg("title", {}, `${text}\n${counted(send.bytes, "byte")}, in state ${send.state}`),
+    return svg("g", { class: "send" }, svg("title", {}, `${text}${remark}\n${counted(send.bytes, "byte")}, in state ${send.state}`),
       svg("path", { d: `M${left} ${y}H${right}`, stroke, "stroke-width": 1.3, "stroke-dasharray": lost ? "4 3" : "none" }),
       svg("circle", { cx: from, cy: y, r: 3, fill: stroke }),
       heads,
-      label(from + (rightward ? 9 : -9), y - 5, fitted(text, (room * 12) / 11), side));
+      label(from + (rightward ? 9 : -9), y - 5, fitted(text, (room * 12) / 11 - widthOf(remark)) + remark, side));
   }
 }

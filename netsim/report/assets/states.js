@@ -15,8 +15,22 @@ function showRoles(run) {
   }
 }
 
+/** Reverse postorder of a depth-first walk, in which only the steps of a loop lead back. */
+function inFlowOrder(states, steps) {
+  const [seen, order] = [new Set(["finish"]), []];
+  const visit = (state) => {
+    if (seen.has(state)) return;
+    seen.add(state);
+    for (const [from, to] of steps.toReversed()) if (from === state) visit(to);
+    order.unshift(state);
+  };
+  visit(states[0]);
+  const end = steps.some(([, to]) => to === "finish") ? ["finish"] : [];
+  return [...order, ...states.filter((state) => !seen.has(state)), ...end];
+}
+
 function stateDiagram(run, { states, steps }) {
-  const names = [...new Set([...states, ...steps.map(([, to]) => to)])];
+  const names = inFlowOrder(states, steps);
   const half = Math.max(...names.map(widthOf)) / 2 + 22;
   const y = (name) => 44 + names.indexOf(name) * STATE_GAP;
   const bulge = (from, to) => 24 + 0.42 * Math.abs(y(to) - y(from));
@@ -24,8 +38,8 @@ function stateDiagram(run, { states, steps }) {
   const middle = half + 0.75 * reach + 70;
 
   const arrows = steps.map(([from, to, times]) => {
-    const stroke = times ? MUTED : FAINT;
-    const line = (d) => svg("path", { d, fill: "none", stroke, "stroke-width": 1.3, "stroke-dasharray": times || to === "finish" ? "none" : "4 3" });
+    const stroke = times || to === "finish" ? MUTED : FAINT;
+    const line = (d) => svg("path", { d, fill: "none", stroke, "stroke-width": 1.3, "stroke-dasharray": stroke === MUTED ? "none" : "4 3" });
     const count = (x, at, anchor) => times && label(x, at + 4, number(times), { fill: MUTED, "font-size": 11, "text-anchor": anchor });
     if (y(to) - y(from) === STATE_GAP) {
       const [top, bottom] = [y(from) + BOX_HEIGHT / 2, y(to) - BOX_HEIGHT / 2];

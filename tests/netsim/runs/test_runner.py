@@ -25,7 +25,8 @@ def test_what_a_folder_holds(scenario):
     assert (summary["rounds"], summary["messages"], summary["bytes"]) == (5, 20, 4 + 16 * 10)
     assert summary["by_state"]["weigh"] == summary["by_type"]["int"] == {"messages": 4, "bytes": 4}
     assert summary["log"]["messages"] == 20
-    [recorded] = summary["inputs"]
+    recorded, resolved = summary["inputs"]
+    assert resolved["path"] == "scenario.yaml"
     assert recorded["sha256"] == hashlib.sha256(Path("links.csv").read_bytes()).hexdigest()
     assert [float(row["result"]) for row in rows(folder)] == folder.results()["result"].to_pylist()
     assert folder.links().to_pydict() == {"source": [0, 1], "target": [1, 2], "weight": [1, 1]}
@@ -134,10 +135,14 @@ def test_a_broken_hook_fails_the_run_and_loses_no_result(scenario, hook):
 
 def test_results_of_any_shape(scenario):
     code = """
+        class Hush(Message):
+            secret = True
+            pin: int
         class Mine(Actor):
             async def run(self):
                 first = self.id == "a"
                 self.log.info("odd", keyed={(1, 2): np.float32("nan")}, big=np.zeros(10**6))
+                self.log.info("hush", within=[Hush(1234)])
                 return {
                     "mixed": 1 if first else "=1+1",
                     "switch": True if first else 2.5,
@@ -159,7 +164,8 @@ def test_results_of_any_shape(scenario):
         "raw": "ff",
     }
     assert (second["mixed"], folder.results()["mixed"][1].as_py()) == ("'=1+1", "=1+1")
-    fields = next(folder.events())["fields"]
+    fields, hushed, *_ = (event["fields"] for event in folder.events())
+    assert hushed["within"] == ["(secret Hush)"]
     assert fields["keyed"] == {"[1, 2]": "nan"}
     assert fields["big"] == "array of float64, shape (1000000,)"
 
