@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
 
 from netsim import InputError
-from netsim.tables import layout
+from netsim.tables import layout, separators
 from netsim.tables.arrays import POOL, Array, flags, from_numpy, may_start_like, strings, trimmed
 from netsim.tables.reading import Reading, fold
 from netsim.tables.table import Table
@@ -74,12 +74,12 @@ class _Parser:
         self.separator = (
             reading.separator
             or (hint and hint[1].decode())
-            or layout.find_separator(_head(data, self.marks), self.marks, expect)
+            or separators.find_separator(_head(data, self.marks), self.marks, expect)
         )
         self.reading = reading.model_copy(update={"separator": self.separator})
-        self.delimiter = layout.delimiter(self.separator)
-        data = self._open_quotes(layout.squeeze(data, self.separator))
-        head = layout.split(_head(data, self.marks).decode(), self.separator, skip + 1)
+        self.delimiter = separators.delimiter(self.separator)
+        data = separators.prepare(data, self.separator)
+        head = separators.split(_head(data, self.marks), self.separator, skip + 1)
         self.layout = layout.find_layout(head, self.reading, expect, path)
         if self.layout.width > MAX_COLUMNS:
             raise InputError(f"the table has more than {MAX_COLUMNS:,} columns", path=path)
@@ -90,19 +90,15 @@ class _Parser:
                 break
             if record.first_line not in accounted:
                 self.passed_over["comment_lines" if record.filled else "blank_lines"] += 1
+        # A sheet counts rows, however many lines their cells hold.
+        above = sum(record.first_line < self.layout.first_line for record in head)
+        self.first_line = skip + above + 1 if from_sheet else self.layout.first_line
         self.start = _offset(data, self.layout.first_line - 1 - skip)
         self.data = data if data.endswith(b"\n") else data + b"\n"
         self.record_lines: NDArray[np.int64] | None = None
         # The records that pyarrow hands back for their width, with the cells of those that count.
         self.irregular: dict[int, list[str] | None] = {}
         self.failure: tuple[int, list[str]] | None = None
-
-    def _open_quotes(self, data: bytes) -> bytes:
-        """Take away the blanks before opening quotes, which would make the quotes literal."""
-        mark = self.delimiter.encode()
-        if b'"' not in data or mark + b' "' not in data:
-            return data
-        return re.sub(rb'(?<![^%b\n]) *("(?:[^"]|"")*+")' % re.escape(mark), rb"\1", data)
 
     def table(self) -> Table:
         parsed, records = self._parse()
@@ -217,7 +213,7 @@ class _Parser:
 
     def _lines(self, records: NDArray[np.int64]) -> NDArray[np.int64]:
         offsets = records if self.record_lines is None else self.record_lines[records]
-        return offsets + self.layout.first_line
+        return offsets + self.first_line
 
     def _ragged(self, cells: list[str], line: int) -> InputError:
         return InputError(

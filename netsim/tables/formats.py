@@ -18,6 +18,7 @@ from netsim.tables.table import Table
 
 MAX_PARQUET_CELLS = 200_000_000
 MAX_SHEET_CELLS = 20_000_000
+_MARKUP = rb'\s*(<\?xml|<graphml|<gexf|graph\s*\[|(\[\s*)?\{\s*")'
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -33,6 +34,12 @@ def read(path: Path, reading: Reading, expect: frozenset[str]) -> Table:
         table.notes["sheet"] = sheet
     else:
         data, encoding = to_utf8(data, reading.encoding, path)
+        if re.match(_MARKUP, data):
+            raise InputError(
+                "this is XML, JSON or GML, not a table",
+                path=path,
+                remedy="Save it as CSV. A topology's GraphML, GEXF or GML goes under `graph`.",
+            )
         table = read_delimited(data, path, reading, expect)
         if not encoding.startswith("utf"):
             table.notes["encoding"] = encoding

@@ -1,35 +1,17 @@
-"""Finding a table's shape from its first lines: separator, title and header."""
+"""Telling comments, titles, the header and data apart in a table's first rows."""
 
-import csv
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from io import StringIO
 from pathlib import Path
-
-import numpy as np
 
 from netsim import InputError
 from netsim.tables.numbers import looks_numeric
 from netsim.tables.reading import MISSING, Reading, fold
+from netsim.tables.separators import BLANKS, Record, most_common
 
-SEPARATORS = ("tab", ";", "|", ",", "space", "aligned")
 MAX_TITLE_ROWS = 20
 _COMMENT_MARKS = ("#", "%", "```")
-
-
-@dataclass(frozen=True)
-class Record:
-    """One row of a file: the lines that it spans, from 1, and its trimmed cells."""
-
-    first_line: int
-    last_line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
 
 
 @dataclass(frozen=True)
@@ -45,80 +27,13 @@ def comment_marks(reading: Reading) -> tuple[str, ...]:
     return _COMMENT_MARKS if reading.comment is None else tuple(filter(None, [reading.comment]))
 
 
-def delimiter(separator: str) -> str:
-    """The byte between cells, once `squeeze` has dealt with runs of blanks."""
-    return separator if len(separator) == 1 else "\t"
-
-
-def squeeze(data: bytes, separator: str) -> bytes:
-    """Turn the runs of blanks between cells into single tabs, where blanks are the separator."""
-    if separator not in ("space", "aligned"):
-        return data
-    if separator == "space" and b'"' not in data:
-        blank = np.frombuffer(data, np.uint8) <= ord(" ")
-        if not (blank[1:] & blank[:-1]).any():  # No runs, as in most large files.
-            return data.replace(b" ", b"\t").strip(b"\t")
-    parts = data.split(b'"')
-    parts[::2] = (_squeeze(part, b" " if separator == "space" else b"  ") for part in parts[::2])
-    return b'"'.join(parts).strip(b"\t")
-
-
-def _squeeze(text: bytes, gap: bytes) -> bytes:
-    text = text.replace(gap, b"\t")
-    if gap != b" ":
-        text = text.replace(b"\t ", b"\t")
-    while b"\t\t" in text:
-        text = text.replace(b"\t\t", b"\t")
-    return text.replace(b"\t\n", b"\n").replace(b"\n\t", b"\n")
-
-
-def split(text: str, separator: str, first_line: int = 1) -> list[Record]:
-    reader = csv.reader(StringIO(text, newline="\n"), delimiter=delimiter(separator))
-    records, last = [], first_line - 1
-    for cells in reader:
-        end = first_line - 1 + reader.line_num
-        records.append(Record(last + 1, end, [cell.strip() for cell in cells]))
-        last = end
-    return records
-
-
-def most_common(counts: Iterable[int]) -> int:
-    tally = Counter(counts)
-    return max(tally, key=lambda count: (tally[count], count), default=0)
-
-
-def find_separator(head: bytes, marks: tuple[str, ...], expect: frozenset[str]) -> str:
-    """The separator that cuts most lines into the same number of cells."""
-    lines = [line for line in head.decode().split("\n") if line.strip()]
-    lines = [line for line in lines if not line.lstrip().startswith(marks)] or lines
-    sample = "\n".join(lines).encode()
-    rows = {
-        separator: [row.cells for row in split(squeeze(sample, separator).decode(), separator)]
-        for separator in SEPARATORS
-    }
-
-    def regularity(separator: str) -> float:
-        widths = [len(cells) for cells in rows[separator]]
-        usual = most_common(widths)
-        return widths.count(usual) / len(widths) if usual > 1 else 0
-
-    best = max(SEPARATORS, key=regularity)
-    if best == "," and regularity("space") == regularity(","):
-        with_comma = [cell for cells in rows["space"] for cell in cells if "," in cell]
-        if all(looks_numeric(cell) and cell[-1] != "," for cell in with_comma):  # `a b 0,5`
-            return "space"
-    if not regularity(best) or (len(rows[best][0]) == 1 and fold(lines[0]) in expect):
-        return "tab"  # A single column.
-    return best
-
-
 def is_comment(cells: Sequence[str], width: int, reading: Reading) -> bool | None:
     """None for a line such as `#3,b`, which may as well be a row whose first cell is `#3`."""
     if not cells or not cells[0].startswith(comment_marks(reading)):
         return False
     if reading.comment or len(cells) != width or re.match(r"[#%][\s#%]|```", cells[0]):
         return True
-    if len(cells[0]) == 1 and reading.separator in ("space", "aligned"):
+    if len(cells[0]) == 1 and reading.separator in BLANKS:
         return True
     if cells[0] in MISSING:
         return False
@@ -130,31 +45,35 @@ def find_layout(
 ) -> Layout:
     records = [record for record in records if record.filled]
     plain = [row for row in records if not row.cells[0].startswith(comment_marks(reading))]
-    width = most_common(len(row.cells) for row in plain or records)
+    width = most_common(len(row.cells) for row in (plain or records)[len(plain) // 3 :])
     rows = [row for row in records if not is_comment(row.cells, width, reading)]
     if not rows:
         raise InputError("the file holds no table", path=path, remedy="Check that it was saved.")
+
+    def unclear(row: Record, either: str, remedy: str) -> InputError:
+        problem = f"can't tell whether {', '.join(row.cells[:5])[:80]!r} {either} or is data"
+        return InputError(problem, path=path, line=row.first_line, remedy=remedy)
+
     judge = _Judge(rows, width, expect)
-    start = 0 if reading.skip is not None else judge.start()
-    first = rows[start]
-    is_header: bool | None
-    if reading.header is not None:
-        is_header = reading.header is True or judge.repeats(start, reading.header)
-    elif (is_header := judge.is_header(start)) is None:
-        raise InputError(
-            f"can't tell whether {', '.join(first.cells[:5])!r} names the columns or is data",
-            path=path,
-            line=first.first_line,
-            remedy="Set `header: true` or `header: false`.",
-        )
-    header: Record | None
+    start = judge.titles() if reading.skip is None else 0
+    if start is None and reading.header is not True:
+        remedy = f"Set `skip: {rows[0].last_line}` if it is a title, or else `skip: 0`."
+        raise unclear(rows[0], "is a title", remedy)
+    titles, first = rows[: start or 0], rows[start or 0]
+    if isinstance(reading.header, list):
+        is_header: bool | None = [*map(fold, reading.header)] == [*map(fold, first.cells)]
+    else:
+        is_header = judge.is_header(len(titles)) if reading.header is None else reading.header
+    if is_header is None:
+        raise unclear(first, "names the columns", "Set `header: true` or `header: false`.")
     if is_header:
         below = most_common(len(row.cells) for row in plain if row.first_line > first.last_line)
-        header = _header_in_comment(first, len(first.cells), expect) or first
-        return Layout(rows[:start], header, first.last_line + 1, below or len(first.cells))
-    above = [row for row in records if row.last_line < first.first_line and row not in rows]
-    header = _header_in_comment(above[-1], width, expect) if above else None
-    return Layout(rows[:start], header if reading.header is None else None, first.first_line, width)
+        names = _header_in_comment(first, len(first.cells), expect) or first
+        return Layout(titles, names, first.last_line + 1, below or len(first.cells))
+    above = [row for row in records if row.last_line < first.first_line and row not in titles]
+    unset = reading.header is None
+    header = _header_in_comment(above[-1], width, expect) if above and unset else None
+    return Layout(titles, header, first.first_line, width)
 
 
 def _header_in_comment(comment: Record, width: int, expect: frozenset[str]) -> Record | None:
@@ -167,100 +86,122 @@ def _header_in_comment(comment: Record, width: int, expect: frozenset[str]) -> R
 
 
 def _shape(cell: str) -> str:
+    """Ids from one family, such as user1 and user20, have one shape."""
     return re.sub(r"\d+", "0", cell)
 
 
+def _number_share(values: list[str]) -> float:
+    given = [value for value in values if value not in MISSING]
+    return sum(map(looks_numeric, given)) / len(given) if given else 0
+
+
 class _Judge:
-    """Weighs whether a row near the top is a title, the header or data."""
+    """Weighs each row near the top against the rows below it."""
 
     def __init__(self, rows: list[Record], width: int, expect: frozenset[str]) -> None:
         self.rows, self.width, self.expect = rows, width, expect
-        self.usual = most_common(row.filled for row in rows)
+        self.usual = most_common(row.filled for row in rows[len(rows) // 3 :])
+        # For each shape, the last row that has it. A repeat of a row, as of a header, adds none.
+        self.last_seen = {
+            _shape(cell): index
+            for index, row in enumerate(rows)
+            if row.cells not in (above.cells for above in rows[: min(index, MAX_TITLE_ROWS)])
+            for cell in row.cells
+        }
 
-    def start(self) -> int:
-        """How many rows are titles. A row that might be data is never one."""
-        headers = [
-            index
-            for index in range(min(len(self.rows), MAX_TITLE_ROWS))
-            if self.rows[index].filled >= self.usual - (not self.rows[index].cells[0])
-            and (self.rows[index].filled <= self.width or not self._gap_above(index + 1))
-            and self._only_titles_above(index)
-            and self._evidence(index)
-        ]
+    def titles(self) -> int | None:
+        """How many rows stand above the table. None if the first may be either."""
+        top = range(min(len(self.rows), MAX_TITLE_ROWS))
+        headers = [index for index in top if self._may_start_table(index) and self._evidence(index)]
         if headers:
             return max(headers, key=lambda index: (self._known_names(index), index))
-        for index, row in enumerate(self.rows[:MAX_TITLE_ROWS]):
-            if row.filled >= self.usual and len(row.cells) == self.width:
-                lone = all(title.filled == 1 for title in self.rows[:index])
-                spaced = all(" " in "".join(title.cells) for title in self.rows[:index])
-                return index if self._gap_above(index) or (lone and spaced) else 0
-        return 0
-
-    def repeats(self, index: int, names: bool | list[str]) -> bool:
-        cells = self.rows[index].cells
-        return isinstance(names, list) and [*map(fold, names)] == [*map(fold, cells)]
+        for index in top:
+            above, row = self.rows[:index], self.rows[index]
+            if index and row.filled >= self.usual and len(row.cells) == self.width:
+                lone = all(title.filled == 1 and " " in "".join(title.cells) for title in above)
+                if lone or (self._gap_above(index) and not any(map(self._fits, above))):
+                    return index
+                break
+        strange = not all(looks_numeric(cell) or self._recurs(cell, 0) for cell in self._cells(0))
+        return None if strange and self._gap_above(1) and self.expect else 0
 
     def is_header(self, index: int) -> bool | None:
         evidence = self._evidence(index)
         # A table with no expected names is of no use without its own.
-        if evidence is None and not self.expect and not self._numbers(index):
+        if evidence is None and not self.expect and not any(map(looks_numeric, self._cells(index))):
             return True
         return evidence
+
+    def _cells(self, index: int) -> list[str]:
+        return [cell for cell in self.rows[index].cells if cell]
+
+    def _recurs(self, cell: str, index: int) -> bool:
+        return self.last_seen.get(_shape(cell), 0) > index
+
+    def _fits(self, row: Record) -> bool:
+        return len(row.cells) == self.width and row.filled >= self.usual
 
     def _gap_above(self, index: int) -> bool:
         rows = self.rows
         return 0 < index < len(rows) and rows[index].first_line > rows[index - 1].last_line + 1
 
-    def _only_titles_above(self, index: int) -> bool:
-        above = self.rows[:index]
-        return all(row.filled < self.rows[index].filled for row in above) or (
-            (self._gap_above(index) or self._known_names(index) > 1)
-            and not any(self._evidence(title) is False for title in range(index))
-            and not any(self._known_names(title) > 1 for title in range(index))
-        )
-
-    def _numbers(self, index: int) -> list[str]:
-        return [cell for cell in self.rows[index].cells if looks_numeric(cell)]
+    def _may_start_table(self, index: int) -> bool:
+        """Whether the row is wide enough for a header, and none above it looks like data."""
+        row, above = self.rows[index], self.rows[:index]
+        if row.filled < self.usual - (not row.cells[0]):
+            return False
+        if row.filled > self.width and self._gap_above(index + 1):
+            return False
+        if all(title.filled < row.filled for title in above):
+            return True
+        if self._known_names(index) > 1:
+            return not any(self._known_names(title) > 1 for title in range(index))
+        numbers = [*map(looks_numeric, self.rows[-1].cells)]
+        alike = any([*map(looks_numeric, title.cells)] == numbers for title in above)
+        return self._gap_above(index) and not alike
 
     def _known_names(self, index: int) -> int:
-        known = [cell for cell in self.rows[index].cells if fold(cell) in self.expect]
-        words = [cell for cell in known if len(cell) > 1]
-        # One letter is as likely an id, above all if it comes up again.
-        below = [row.cells for row in self.rows[index + 1 :] if row.cells != self.rows[index].cells]
-        letters = [c for c in known if len(c) == 1 and not any(c in cells for cells in below)]
-        return len(words) + (len(letters) if len(words) + len(letters) > 1 else 0)
+        known = [
+            cell
+            for cell in self._cells(index)
+            if fold(cell) in self.expect and not self._recurs(cell, index)
+        ]
+        # One letter is as likely an id, above all among other letters.
+        lettered = (
+            len(shape) == 1 and shape.isalpha()
+            for shape, last in self.last_seen.items()
+            if last > index
+        )
+        return (
+            sum(len(cell) > 1 for cell in known) if len(known) < 2 or any(lettered) else len(known)
+        )
 
     def _evidence(self, index: int) -> bool | None:
-        """Whether a row names the columns, going by the rows below it. None if they don't say."""
+        """Whether a row names the columns. None if the rows below it don't say."""
         cells, below = self.rows[index].cells, self.rows[index + 1 :]
-        numbers = self._numbers(index)
+        numbers = [cell for cell in cells if looks_numeric(cell)]
         as_names = all(re.fullmatch(r"(19|20)\d\d", number) for number in numbers)
         if self._known_names(index) > (not as_names):
             return True
-        columns = [
-            (cell, [row.cells[at] for row in below if at < len(row.cells) and row.cells[at]])
+        words = {
+            at: [row.cells[at] for row in below if at < len(row.cells) and row.cells[at]]
             for at, cell in enumerate(cells)
-            if cell and cell not in MISSING
-        ]
-        if any(
-            not looks_numeric(cell) and _mostly_numbers(values) and not _alike(cell, values)
-            for cell, values in columns
-        ):
-            return True if as_names else None
+            if cell and cell not in MISSING and cell not in numbers
+        }
+        recurring = any(self._recurs(cells[at], index) for at in words)
+        over_numbers = [at for at, values in words.items() if _number_share(values) > 0.6]
+        if over_numbers:
+            plain = any(
+                _shape(cells[at]) == cells[at] and _number_share(words[at]) == 1
+                for at in over_numbers
+            )
+            doubtful = recurring or len(below) < 3 or not set(cells).isdisjoint(MISSING)
+            return True if as_names and (plain or not doubtful) else None
         if numbers:
             return not cells[0] and cells[1:] == [*map(str, range(len(cells) - 1))]  # By pandas.
-        everything = [cell for row in below for cell in row.cells]
-        if self.expect and any(_alike(cell, everything) for cell, _ in columns):
-            return False
-        if all({len(cell)} == set(map(len, values)) for cell, values in columns) and self.expect:
-            return False
-        return None
-
-
-def _mostly_numbers(values: list[str]) -> bool:
-    given = [value for value in values if value not in MISSING]
-    return sum(map(looks_numeric, given)) > 0.6 * len(given)
-
-
-def _alike(cell: str, values: list[str]) -> bool:
-    return _shape(cell) in map(_shape, values)
+        if not self.expect or all(len(cell) == 1 and fold(cell) in self.expect for cell in cells):
+            return None
+        same_lengths = all(
+            {len(cells[at])} == set(map(len, values)) for at, values in words.items()
+        )
+        return False if recurring or same_lengths else None

@@ -35,9 +35,11 @@ def _form(value: object) -> str:
     """Which member of a union a value is meant for, so that only that one's errors are shown."""
     if isinstance(value, list | tuple):
         return "<list>"
-    if isinstance(value, dict) and all(isinstance(item, dict | None) for item in value.values()):
-        return "<mapping>"
-    return "<file>"
+    if not isinstance(value, dict):
+        return "<file>"
+    # A node may be called like a key, such as `id`, but then its value is a mapping.
+    options = (item for key, item in value.items() if key in NodeTable.model_fields)
+    return "<mapping>" if all(isinstance(item, dict) for item in options) else "<file>"
 
 
 def _drawn(value: object) -> str:

@@ -64,7 +64,10 @@ def test_every_way_of_saving_gives_the_same_table(read, form):
         ("1, 2, 0.5\n2, 3, 1.5\n", ["1", "2", "0.5"]),
         ("a b 0,5\nb c 1,5\n", ["a", "b", "0,5"]),
         ("a,b\nc,d\n", ["a", "b"]),
-        ("i j\nj k\n", ["i", "j"]),
+        ("i k\nj k\n", ["i", "k"]),
+        ("node1,node2\nnode3,node4\n", ["node1", "node2"]),
+        ("1,2\n\n2,3\n", ["1", "2"]),
+        ("Links, May\n\n1;2;0,5\n2;3;1,5\n", ["1", "2", "0,5"]),
         ("ana,ben\nben,carla\n", ["ana", "ben"]),
         ("u17,u2\nu3,u400\n", ["u17", "u2"]),
         ("Ana María,Juan Pérez\nJuan Pérez,Eva Luna\n", ["Ana María", "Juan Pérez"]),
@@ -76,7 +79,7 @@ def test_every_way_of_saving_gives_the_same_table(read, form):
     ],
 )
 def test_a_first_row_of_data_is_kept(read, cells, text, first_row):
-    table = read(text, expect=["source", "target", "i", "j"])
+    table = read(text, expect=["source", "target", "i", "j", "node1", "node2"])
     assert not table.has_header
     assert cells(table)[0] == first_row
 
@@ -92,6 +95,9 @@ def test_a_first_row_of_data_is_kept(read, cells, text, first_row):
         ("#,x,y\n0,1,2\n1,3,4\n", ["#", "x", "y"]),
         (",0,1\n0,5,6\n1,7,8\n", ["1", "0", "1"]),
         ("key,2019,2020\n1,5,6\n", ["key", "2019", "2020"]),
+        ("Links of May\n\nsource, target, x\n1, 2, 3\n", ["source", "target", "x"]),
+        ("Week 12\nsource\ttarget\nana\tben\n", ["source", "target"]),
+        ("id,tags\n1,a;b;c\n2,d;e;f\n", ["id", "tags"]),
         ("Our links\nsource target\n1 2\n", ["source", "target"]),
         ("source\nAna María\nJuan Pérez\n", ["source"]),
     ],
@@ -110,6 +116,7 @@ def test_a_header_is_recognised(read, text, names):
         ("source,n\na,1\nb,2\nTotal,3\n", 4, "footer", 1, 2),
         ("source,n\na,1\nb,2\nTotal,3\n", 4, "footer", 0, 3),
         ("source,n\na,1\nb,2\nmade today\n\n", 4, "footer", 1, 2),
+        ("Week 12\n\nana ben\nben eve\n", 1, "skip", 1, 2),
         ("1,2\n2,3,5\n3,4,6\n", 1, "skip", 1, 2),
     ],
 )

@@ -84,7 +84,7 @@ def test_several_tables_need_sheet(read, data):
 
 def test_a_cell_of_a_workbook_has_its_row(read):
     table = read(
-        workbook(data=[[], ["id", "x"], ["two\nlines", 1], [], ["b", "oops"]]), header=True
+        workbook(data=[[], ["the\nid", "x"], ["two\nlines", 1], [], ["b", "oops"]]), header=True
     )
     with pytest.raises(InputError, match="line 5: 'oops'"):
         table.column("x").numbers()
@@ -111,6 +111,12 @@ def test_the_limit_is_on_the_unpacked_size(tmp_path, monkeypatch, pack):
     assert unpack(path, limit=1000) == b"1" * 1000
     with pytest.raises(InputError, match="limit"):
         unpack(path, limit=999)
+
+
+@pytest.mark.parametrize("text", ['<?xml version="1.0"?>\n<a/>', '[{"id": 1}]', "graph [\n]"])
+def test_markup_is_not_taken_for_a_table(read, text):
+    with pytest.raises(InputError, match="not a table"):
+        read(text)
 
 
 def test_no_file(tmp_path):

@@ -92,3 +92,10 @@ def test_any_arguments_give_a_network_or_an_input_error(name, data):
     args = {key: data.draw(SMALL | st.lists(SMALL, max_size=3)) for key in required(name)}
     with suppress(InputError):
         assert len(load_network(generator=name, args=args))
+
+
+def test_the_manual_lists_every_generator(scenarios):
+    page = (scenarios.parent / "docs" / "topologies.md").read_text(encoding="utf-8")
+    rows = page.partition("| Kind | Names")[2].partition("\n\n")[0].splitlines()[2:]
+    listed = [name.strip() for row in rows for name in row.split("|")[2].split(",")]
+    assert sorted(listed) == sorted(name.removesuffix("_graph") for name in SIZES)
