@@ -18,6 +18,7 @@ from netsim.settings import Settings
 if TYPE_CHECKING:
     from netsim.engine.world import World
     from netsim.simulation import Simulation
+    from netsim.sweep import Rows
 
 
 class Breach(NamedTuple):
@@ -86,6 +87,11 @@ class Protocol:
         """Pictures for the report, from `netsim.figures`."""
         return ()
 
+    @classmethod
+    def sweep_figures(cls, rows: Rows) -> Iterable[Any]:
+        """Pictures and tables for the report of a sweep, from this protocol's rows in it."""
+        return ()
+
 
 def _fields(result: Any) -> Mapping[str, Any]:
     if result is None:
@@ -101,7 +107,7 @@ def _fields(result: Any) -> Mapping[str, Any]:
     return {"result": result}
 
 
-_HOOKS = "invariant", "check", "table", "measures", "figures"
+_HOOKS = "invariant", "check", "table", "measures", "figures", "sweep_figures"
 
 
 def protocol_of(given: Any) -> type[Protocol]:

@@ -16,9 +16,10 @@ from netsim.cli.output import BAD_INPUT, FAILED, complain, discard_output
 from netsim.cli.replay import replay
 from netsim.cli.report import report
 from netsim.cli.run import run, validate
+from netsim.cli.sweep import sweep
 from netsim.errors import InputError
 
-_COMMANDS = run, validate, report, log, diff, replay, new, list_, schema
+_COMMANDS = run, validate, sweep, report, log, diff, replay, new, list_, schema
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

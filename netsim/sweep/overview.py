@@ -1,0 +1,174 @@
+"""What every sweep's report and summary say, whatever its protocol."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from itertools import pairwise
+from math import isclose
+from typing import Any
+
+from netsim.figures import Bars, Figure, Lines, Table
+from netsim.runs.wording import counted, text_of
+from netsim.sweep.folder import SweepFolder
+from netsim.sweep.rows import Rows
+from netsim.sweep.tables import measure_names, numeric_names
+
+MEASURES_SHOWN = 3
+MAX_CURVES = 12
+
+_FAILURE_LINES = 4
+_INTERVALS = "Means with 95% intervals, over the runs that finished."
+
+
+class Overview:
+    def __init__(self, sweep: SweepFolder) -> None:
+        self.manifest = manifest = sweep.manifest
+        self.rows = rows = sweep.rows()
+        self.settings = {number: runs for (number,), runs in rows.by("setting").items()}
+        self.failed = Rows(row for row in rows if not row["ok"])
+        self._numeric = numeric = numeric_names(rows, manifest)
+        own = [name for name in measure_names(rows, manifest) if name in numeric]
+        wanted = manifest.show or ["rounds", "messages", *own[:MEASURES_SHOWN]]
+        wanted = ["ok", *wanted] if self.failed else wanted
+        self.shown = [name for name in dict.fromkeys(wanted) if name in numeric]
+
+    def verdict(self) -> str:
+        done, total, failed = len(self.rows), len(self.manifest), len(self.failed)
+        if done < total:
+            return f"is unfinished: {done:,} of {counted(total, 'run')} done, {failed:,} failed"
+        if failed:
+            return f"finished, and {failed:,} of {counted(total, 'run')} failed"
+        return f"finished: {counted(total, 'run')}, none failed"
+
+    def facts(self) -> list[tuple[str, str]]:
+        """Each way in which runs failed, with its first row, and each `show` that shows nothing."""
+        facts = []
+        for (status,), runs in self.failed.by("status").items():
+            reason = runs[0]["failure"].removeprefix("check failed: ").removeprefix(f"{status}: ")
+            reason = "\n".join(reason.splitlines()[:_FAILURE_LINES])
+            text = f"{counted(len(runs), 'run')}, such as row {runs[0]['row']}: {reason}"
+            facts.append(("check FAILED" if status == "ok" else status, text))
+        for name in self.manifest.show or ():
+            if name not in self._numeric and self.rows.finished:
+                near = get_close_matches(name, self._numeric, 1) or self._numeric
+                facts.append(
+                    ("note", f"`show`: no run gave a number `{name}`; try {text_of(near)}")
+                )
+        return facts
+
+    def means(self) -> Table:
+        columns = self._axis_columns(list(self.settings))
+        columns["runs"] = [len(runs) for runs in self.settings.values()]
+        for name in self.shown:
+            columns[name] = [str(runs.mean(name)) for runs in self.settings.values()]
+        caption = f"{_INTERVALS} `ok` is the share of all runs that ended well and passed."
+        return Table(title="Means", caption=caption if self.failed else _INTERVALS, columns=columns)
+
+    def figures(self) -> Iterator[Figure]:
+        along: dict[str | None, list[int]] = {}
+        counts = {axis: self._numbers_along(axis) for axis in self.rows.axes}
+        for number in self.settings:
+            numeric = [axis for axis in self._axes(number) if counts[axis] > 1]
+            along.setdefault(max(numeric, key=counts.__getitem__, default=None), []).append(number)
+        for name in self.shown if len(self.settings) > 1 else ():
+            for axis, numbers in along.items():
+                if any(self.settings[number].mean(name).runs for number in numbers):
+                    yield self._curves(name, axis, numbers) if axis else self._bars(name, numbers)
+        yield self.means()
+        yield from self._differences()
+
+    def _numbers_along(self, axis: str) -> int:
+        values = {self._value(n, axis) for n in self.settings if axis in self._axes(n)}
+        return len(values) if all(type(value) in (int, float) for value in values) else 0
+
+    def _curves(self, name: str, axis: str, numbers: Sequence[int]) -> Lines:
+        groups: dict[str, Rows] = {}
+        for number in numbers:
+            groups.setdefault(self._label(number, axis), Rows()).extend(self.settings[number])
+        series = [runs.series(label or name, axis, name) for label, runs in groups.items()]
+        means = [mean for curve in series for mean in curve.y if mean == mean]
+        cut = f" The first {MAX_CURVES} of {len(series):,} curves." * (len(series) > MAX_CURVES)
+        return Lines(
+            title=f"{name} against {axis}",
+            caption=_INTERVALS + cut,
+            x_label=axis,
+            y_label=name,
+            series=series[:MAX_CURVES],
+            log_x=_is_geometric(sorted({x for curve in series for x in curve.x})),
+            log_y=0 < 100 * min(means, default=0) < max(means, default=0),
+        )
+
+    def _bars(self, name: str, numbers: Sequence[int]) -> Bars:
+        means = [self.settings[number].mean(name) for number in numbers]
+        return Bars(
+            title=name,
+            caption=_INTERVALS,
+            y_label=name,
+            labels=[self._label(number) for number in numbers],
+            values=[each.mean for each in means],
+            low=[each.low for each in means],
+            high=[each.high for each in means],
+        )
+
+    def _differences(self) -> Iterator[Table]:
+        """Along an axis of names if there is one, since those are what people compare."""
+        if len(self.manifest.seeds) < 2 or not self.rows.axes:
+            return
+        axis = min(self.rows.axes, key=lambda axis: self._numbers_along(axis) > 0)
+        numbers = [number for number in self.settings if axis in self._axes(number)]
+        first = self._value(numbers[0], axis) if numbers else None
+        bases = {self._label(n, axis): n for n in numbers if self._value(n, axis) == first}
+        pairs = {
+            number: base
+            for number in numbers
+            if (base := bases.get(self._label(number, axis), bases.get(""))) not in (None, number)
+        }
+        columns = self._axis_columns(list(pairs))
+        for name in self.shown:
+            columns[name] = [
+                str(self.settings[number].minus(self.settings[base], name))
+                for number, base in pairs.items()
+            ]
+        if pairs:
+            caption = "Each run less the run with the same seed: means with 95% intervals."
+            title = f"Paired differences from {axis} = {_text(first)}"
+            yield Table(title=title, caption=caption, columns=columns)
+
+    def _axes(self, number: int) -> list[str]:
+        return self.manifest.settings[number - 1].axes
+
+    def _value(self, number: int, axis: str) -> Any:
+        return self.manifest.settings[number - 1].values[axis]
+
+    def _label(self, number: int, without: str | None = None) -> str:
+        values = {axis: self._value(number, axis) for axis in self._axes(number) if axis != without}
+        return ", ".join(
+            value if isinstance(value, str) else f"{self._short(axis)} {_text(value)}"
+            for axis, value in values.items()
+        )
+
+    def _short(self, axis: str) -> str:
+        """A key's last part, unless another axis or column goes by that."""
+        last = axis.rpartition(".")[2]
+        uses = Counter(name.rpartition(".")[2] for name in [*self.rows.axes, *self.shown, "runs"])
+        return last if uses[last] == 1 and not last.isdecimal() else axis
+
+    def _axis_columns(self, numbers: Sequence[int]) -> dict[str, Any]:
+        return {
+            self._short(axis): [
+                _text(self._value(n, axis)) if axis in self._axes(n) else "" for n in numbers
+            ]
+            for axis in self.rows.axes
+        }
+
+
+def _text(value: Any) -> str:
+    """As it was typed, not rounded: two settings must never look alike."""
+    return "null" if value is None else str(value).lower() if type(value) is bool else str(value)
+
+
+def _is_geometric(values: Sequence[float]) -> bool:
+    if len(values) < 3 or values[0] <= 0:
+        return False
+    ratios = [later / earlier for earlier, later in pairwise(values)]
+    return min(ratios) >= 1.5 and not isclose(values[1] - values[0], values[-1] - values[-2])
