@@ -13,6 +13,15 @@ from numpy.typing import NDArray
 Mask = NDArray[np.bool_]
 
 
+def blank(count: int, dtype: Any) -> NDArray[Any]:
+    """Uninitialised, from Arrow's pool. numpy would get fresh pages from the system each batch."""
+    return np.frombuffer(pa.allocate_buffer(count * np.dtype(dtype).itemsize), dtype)
+
+
+def joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    return np.concatenate(parts, out=blank(sum(map(len, parts)), parts[0].dtype))
+
+
 def _bits(flags: Mask) -> pa.Buffer:
     return pa.py_buffer(np.packbits(flags, bitorder="little"))
 
@@ -22,7 +31,8 @@ def _validity(present: Mask | None) -> pa.Buffer | None:
 
 
 def _offsets(lengths: NDArray[Any], dtype: type) -> pa.Buffer:
-    offsets: NDArray[Any] = np.zeros(len(lengths) + 1, dtype)
+    offsets = blank(len(lengths) + 1, dtype)
+    offsets[0] = 0
     np.cumsum(lengths, out=offsets[1:])
     return pa.py_buffer(offsets)
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from netsim.engine.observer import Iterated
 from netsim.engine.payload import Term
-from netsim.log.columns import Mask, lists, numbers, texts
+from netsim.log.columns import Mask, blank, joined, lists, numbers, texts
 from netsim.log.digests import Key
 from netsim.log.payloads import MOST_IN_ARRAY, Renderer
 from netsim.log.settings import LogSettings
@@ -119,7 +119,7 @@ class _Cells:
         self._count = count
         self._texts: list[bytes] = []
         self._text_rows: list[Any] = []
-        self._values = np.empty(count)
+        self._values = blank(count, np.float64)
         self._has_value = np.zeros(count, bool)
         self.widths = np.zeros(count, np.int32)
         self.elements: list[NDArray[np.float64]] = []
@@ -141,5 +141,5 @@ class _Cells:
             places[np.concatenate(self._text_rows)] = np.arange(len(self._texts))
             payloads = texts(self._texts).take(numbers(places, places >= 0))
         if self.elements:
-            vectors = lists(VECTOR, self.widths, numbers(np.concatenate(self.elements)))
+            vectors = lists(VECTOR, self.widths, numbers(joined(self.elements)))
         return [payloads, numbers(self._values, self._has_value), vectors]

@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import hmac
 import os
+import zlib
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -95,7 +96,8 @@ class Fingerprint:
                 senders.positions, senders.states, senders.targets
             )
             update(pattern)
-            update(np.ascontiguousarray(values).data)
+            # SHA-256 of these would take longer than the sparse product that made them.
+            update(zlib.crc32(np.ascontiguousarray(values).data).to_bytes(4))
         self._count += 1
         if self._count % self._stride == 0:
             self._checkpoints.append((traffic.round, self._hash.digest()))

@@ -1,6 +1,7 @@
 """The part of a round's traffic that some actors send or are sent."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -45,7 +46,8 @@ class Focus:
         kept = self._involved(senders.positions.tolist(), senders.targets)
         members = np.flatnonzero(kept)
         states, targets = [*compress(senders.states, kept)], [*compress(senders.targets, kept)]
-        return Senders(senders.positions[members], states, targets, senders.size), members
+        positions = senders.positions[members]
+        return replace(senders, positions=positions, states=states, targets=targets), members
 
     def _sends(self, sent: Sent) -> Sent:
         kept = self._involved(sent.senders, sent.targets)

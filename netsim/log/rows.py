@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from netsim.engine.observer import Copies, Fate, RoundTraffic, Senders
 from netsim.engine.payload import Term, type_name
-from netsim.log.columns import coded, lists, numbers
+from netsim.log.columns import blank, coded, joined, lists, numbers
 from netsim.log.contents import VECTOR, Contents
 from netsim.log.format import FATES
 
@@ -49,7 +49,8 @@ _FATES = [fate.encode() for fate in FATES]
 _MOST_REMEMBERED = 32_000_000
 """Bytes of receivers' texts that are kept from one batch to the next."""
 
-Codes = NDArray[np.int32]
+Headers = Sequence[NDArray[Any]]
+"""For some rows: the codes of sender, receivers, state and type, and the bytes."""
 
 
 class _Vocabulary(dict[Any, int]):
@@ -59,7 +60,6 @@ class _Vocabulary(dict[Any, int]):
         self._spell = spell
         self.texts: list[bytes] = []
         self.size = 0
-        self._last: tuple[list[Any], Codes] = [], np.empty(0, np.int32)
 
     def __missing__(self, value: Any) -> int:
         code = self[value] = len(self.texts)
@@ -68,10 +68,8 @@ class _Vocabulary(dict[Any, int]):
         self.size += len(text) + 150
         return code
 
-    def codes(self, values: list[Any]) -> Codes:
-        if values != self._last[0]:
-            self._last = values, np.fromiter(map(self.__getitem__, values), np.int32, len(values))
-        return self._last[1]
+    def codes(self, values: list[Any]) -> NDArray[np.int32]:
+        return np.fromiter(map(self.__getitem__, values), np.int32, len(values))
 
 
 class RowBuilder:
@@ -82,6 +80,7 @@ class RowBuilder:
         self._receivers = _Vocabulary(self._spell_receivers)
         self._states = _Vocabulary(str)
         self._types = _Vocabulary(type_name)
+        self._steady: tuple[list[Senders], list[pa.Array]] = [], []
 
     def _spell_receivers(self, targets: tuple[int, ...]) -> str:
         return f"[{','.join(map(self._quoted.__getitem__, targets))}]"
@@ -98,51 +97,51 @@ class RowBuilder:
             [len(sent.senders) for sent in sends] + [len(block.values) for block in blocks],
         )
 
-        def joined(name: str) -> list[Any]:
+        def gathered(name: str) -> list[Any]:
             return list(chain.from_iterable(map(attrgetter(name), sends)))
 
-        targets = joined("targets")
+        targets = gathered("targets")
         posted = (
-            np.array(joined("senders"), np.int32),
+            np.array(gathered("senders"), np.int32),
             self._receivers.codes(targets),
-            self._states.codes(joined("states")),
-            self._types.codes(joined("types")),
-            np.array(joined("sizes"), np.int64),
+            self._states.codes(gathered("states")),
+            self._types.codes(gathered("types")),
+            np.array(gathered("sizes"), np.int64),
         )
         contents = self._contents.columns(
-            joined("payloads"),
+            gathered("payloads"),
             kinds=[(kind, posted[3] == code) for kind, code in self._types.items()],
             sizes=posted[4],
             origins=(rounds, posted[0], targets),
             blocks=blocks,
         )
-        patterns = {key: self._pattern(key) for key in dict.fromkeys(b.senders for b in blocks)}
-        parts = zip(posted, *(patterns[block.senders] for block in blocks), strict=True)
-        columns: list[Any] = [rounds, *map(np.concatenate, parts)]
-        if blocks and (sends or len(blocks) > len(batch)):
-            order = np.argsort(rounds * len(self._ids) + columns[1], kind="stable")
-            columns = [column[order] for column in columns]
+        groups = [block.senders for block in blocks]
+        if sends or len(blocks) > len(batch):
+            headers = self._headers(posted, groups)
+            order = np.argsort(rounds * len(self._ids) + headers[0], kind="stable")
+            rounds, arrays = rounds[order], self._spelled([column[order] for column in headers])
             contents = [_reordered(column, order) for column in contents]
+        else:  # A long iteration gives the same columns batch after batch.
+            if groups != self._steady[0]:
+                self._steady = groups, self._spelled(self._headers(posted, groups))
+            arrays = self._steady[1]
 
-        rounds, senders, receivers, states, types, sizes = columns
         # Faulty links give the fates of all their messages, and carry no iterated blocks.
         copies = [sent.copies for sent in sends if sent.copies]
         delivered, fates, *each_copy = self._fates(copies) if copies else _next_round(rounds)
-        arrays = [
-            numbers(rounds),
-            delivered,
-            coded(senders, self._ids),
-            coded(receivers, self._receivers.texts),
-            coded(states, self._states.texts),
-            coded(types, self._types.texts),
-            numbers(sizes),
-            fates,
-            *contents,
-            *each_copy,
-        ]
+        arrays = [numbers(rounds), delivered, *arrays, fates, *contents, *each_copy]
         return pa.Table.from_arrays(arrays, schema=SCHEMA.append(_COPIES) if copies else SCHEMA)
 
-    def _pattern(self, senders: Senders) -> tuple[NDArray[Any], ...]:
+    def _headers(self, posted: Headers, groups: list[Senders]) -> Headers:
+        patterns = {group: self._pattern(group) for group in dict.fromkeys(groups)}
+        return list(map(joined, zip(posted, *map(patterns.__getitem__, groups), strict=True)))
+
+    def _spelled(self, headers: Headers) -> list[pa.Array]:
+        *codes, sizes = headers
+        words = self._ids, self._receivers.texts, self._states.texts, self._types.texts
+        return [*map(coded, codes, words), numbers(sizes)]
+
+    def _pattern(self, senders: Senders) -> Headers:
         count = len(senders.states)
         return (
             senders.positions.astype(np.int32),
@@ -178,7 +177,9 @@ class RowBuilder:
 
 
 def _next_round(rounds: NDArray[np.int64]) -> list[pa.Array]:
-    return [numbers(rounds + 1), coded(np.full(len(rounds), Fate.DELIVERED, np.int32), _FATES)]
+    fates = blank(len(rounds), np.int32)
+    fates.fill(Fate.DELIVERED)
+    return [numbers(np.add(rounds, 1, out=blank(len(rounds), np.int64))), coded(fates, _FATES)]
 
 
 def _joined(arrays: Iterable[Any]) -> Any:

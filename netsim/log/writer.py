@@ -28,6 +28,10 @@ if TYPE_CHECKING:
 _BATCH_MEMORY = 32_000_000
 _TAIL_MEMORY = 64_000_000
 _TAIL_ROWS = 250_000
+_FIRST_CONTENT = SCHEMA.get_field_index("payload")
+_REPEATING = ["sender", "receivers", "state", "type", "fate"] + [
+    f"copies.list.element.{name}" for name in ("receiver", "fate", "delivered", "attempts", "acks")
+]
 
 
 class _Held(NamedTuple):
@@ -171,16 +175,11 @@ class LogWriter(Observer):
 
     def _open(self, schema: pa.Schema) -> pq.ParquetWriter:
         if self._file is None:
-            repeating = ["round", "delivered", "sender", "receivers", "state", "type", "bytes"]
-            of_copies = ["receiver", "fate", "delivered", "attempts", "acks"]
             self._file = pq.ParquetWriter(
                 self._partial,
                 schema,
-                use_dictionary=[
-                    *repeating,
-                    "fate",
-                    *(f"copies.list.element.{c}" for c in of_copies),
-                ],
+                compression="lz4",
+                use_dictionary=_REPEATING,
                 dictionary_pagesize_limit=2**30,
                 write_statistics=["round"],
                 write_batch_size=16_384,
@@ -188,9 +187,6 @@ class LogWriter(Observer):
                 store_schema=False,
             )
         return self._file
-
-
-_FIRST_CONTENT = SCHEMA.get_field_index("payload")
 
 
 def _messages_in(batch: list[RoundTraffic]) -> int:
