@@ -1,5 +1,6 @@
 """The hand-written workloads, as netsim actors and as SimPy processes doing the same work."""
 
+import asyncio
 import random
 
 import networkx as nx
@@ -91,3 +92,24 @@ def simpy_push_sum(graph, rounds):
         env.process(process(node, value, list(graph[node])))
     env.run()
     return results, messages
+
+
+def bare_tasks(tasks, rounds):
+    """Wakes that many tasks on asyncio's own loop, with no mail. Returns the number of wakes."""
+
+    async def main():
+        loop = asyncio.get_running_loop()
+        gates = [loop.create_future() for _ in range(rounds)]
+
+        async def sleeper():
+            for gate in gates:
+                await gate
+
+        sleepers = [loop.create_task(sleeper()) for _ in range(tasks)]
+        for gate in gates:
+            await asyncio.sleep(0)
+            gate.set_result(None)
+        await asyncio.gather(*sleepers)
+
+    asyncio.run(main())
+    return tasks * rounds
