@@ -72,18 +72,25 @@ def measured(program: tuple[str, str], *arguments: object) -> str:
     return f"{float(usage.stdout):.2f} s CPU, {usage.peak_bytes / 2**20:,.0f} MiB"
 
 
+def write(case: int, count: int, path: str) -> None:
+    _, make, _, separator, has_header, _ = CASES[case]
+    options = csv.WriteOptions(include_header=has_header, delimiter=separator, quoting_style="none")
+    csv.write_csv(pa.table(make(count, np.random.default_rng(1))), path, options)
+
+
 def rows(quick: bool) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
-        path = Path(folder, "table.txt")
-        for name, make, kind, separator, has_header, most in CASES:
+        path = str(Path(folder, "table.txt"))
+        for case, (name, _, kind, separator, has_header, most) in enumerate(CASES):
             for count in [most // 100] if quick else [most // 10, most]:
-                options = csv.WriteOptions(
-                    include_header=has_header, delimiter=separator, quoting_style="none"
-                )
-                csv.write_csv(pa.table(make(count, np.random.default_rng(1))), path, options)
-                arguments = str(path), kind, separator, 0 if has_header else None
-                yield Row(
-                    f"{name}, {count:,} rows",
-                    measured(SITE if kind == "site" else NETWORK, *arguments),
-                    f"pandas: {measured(PANDAS, *arguments)}" if find_spec("pandas") else "",
-                )
+                # Written by a child, because each child inherits this process's peak memory.
+                in_child([sys.executable, __file__, case, count, path])
+                arguments = path, kind, separator, 0 if has_header else None
+                result = measured(SITE if kind == "site" else NETWORK, *arguments)
+                if find_spec("pandas"):
+                    result += f" (pandas, parsing only: {measured(PANDAS, *arguments)})"
+                yield Row(f"{name}, {count:,} rows", result)
+
+
+if __name__ == "__main__":
+    write(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3])
