@@ -156,8 +156,9 @@ class Hub(Party):
     @state
     async def announce(self) -> Next:
         labels = Labels(self.clustering.labels.astype(np.int32), self.clustering.outliers)
+        self.publish(self.report())
         await self.ask(self.sites, labels)
-        return self.finish(self.report())
+        return self.finish()
 
     def report(self) -> dict[str, Any]:
         return {"k": self.clustering.k}

@@ -83,7 +83,8 @@ class Central:
 
         # Users' names stay out of the statement: key k3 is the plan's fourth shared column.
         number = {name: f"k{n}" for n, name in enumerate(self.plan.shared)}
-        conditions, first_holder = ["true"], {}
+        conditions = ["true"]
+        first_holder: dict[str | None, int] = {}
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
             for n, (stack, keys) in enumerate(zip(self.plan.stacks, self.keys, strict=True)):
                 rows = from_numpy(np.arange(sum(self.sizes[site] for site in stack.sites)))

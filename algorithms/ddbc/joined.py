@@ -1,5 +1,6 @@
 """The joined rows as the experimenter sees them after a run: the results and their account."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -105,13 +106,18 @@ class Joined:
             site: {"rows": len(table), "joined": int(np.count_nonzero(self._uses(site)))}
             for site, table in self.tables.items()
         }
-        gaps = {name: int(np.isnan(values).sum()) for name, values in self.values.items()}
+        gaps = Counter({name: int(np.isnan(values).sum()) for name, values in self.values.items()})
+        roles = {name: self._role(name) for name in self.plan.columns}
+        used = "key", COORDINATE, f"key and {COORDINATE}"
         account = {
             "joined_rows": len(self.clusters),
             "rows_joined": {site: "{joined:,} of {rows:,}".format(**n) for site, n in rows.items()},
-            "columns": {name: self._role(name) for name in self.plan.columns},
-            "rows_lost_to_gaps": {name: count for name, count in gaps.items() if count},
+            "keys": ", ".join(self.plan.keys),
+            "coordinates": ", ".join(self.values),
+            "ignored": ", ".join(f"{n} ({role})" for n, role in roles.items() if role not in used),
+            "rows_lost_to_gaps": dict((+gaps).most_common()),
             "extreme_rows": int(self.extreme.sum()),
+            "columns": {n: {"role": role, "gaps": gaps[n]} for n, role in roles.items()},
             "sites": {site: self.tables[site].notes | counts for site, counts in rows.items()},
         }
         losses = [
@@ -129,9 +135,9 @@ class Joined:
         if name in self.plan.keys:
             return "key and coordinate" if role else "key"
         if role:
-            return role if role == COORDINATE else f"ignored ({role})"
+            return role
         holders = sum(self.tables[s.sites[0]].find(name) is not None for s in self.plan.stacks)
-        return "ignored (shared, but no key)" if holders > 1 else "ignored (not listed)"
+        return "shared, but no key" if holders > 1 else "not listed"
 
     @cached_property
     def descriptions(self) -> list[dict[str, Any]]:

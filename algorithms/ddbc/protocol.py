@@ -38,7 +38,7 @@ class Ddbc(Protocol):
             ids.remove(BROKER)
             links += pairwise(names) if self.params.exchange == "mobile" else []
         site_of = {site.name: site for site in self.sites}
-        attrs = {
+        attrs: dict[str, Sequence[Any]] = {
             "site": [site_of.get(id) for id in ids],
             "sites": [tuple(names) if id == INITIATOR else None for id in ids],
         }

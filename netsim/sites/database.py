@@ -96,16 +96,16 @@ def _select(connection: sql.Connection, table: str, database: str) -> sql.Select
     schema, name = (
         (prefix, rest) if prefix in inspector.get_schema_names() and rest else (None, table)
     )
-    if not inspector.has_table(name, schema):
-        known = [*inspector.get_table_names(schema), *inspector.get_view_names(schema)]
-        alike = [other for other in known if fold(other) == fold(name)]
-        if len(alike) != 1:
-            raise InputError(
-                f"there is no table {table}",
-                path=database,
-                remedy=f"The tables are: {', '.join(known) or 'none'}.",
-            )
+    known = [*inspector.get_table_names(schema), *inspector.get_view_names(schema)]
+    alike = [other for other in known if fold(other) == fold(name)]
+    if name not in known and len(alike) == 1:
         (name,) = alike
+    elif not inspector.has_table(name, schema):
+        raise InputError(
+            f"there is no table {table}",
+            path=database,
+            remedy=f"The tables are: {', '.join(known) or 'none'}.",
+        )
     key = inspector.get_pk_constraint(name, schema)["constrained_columns"]
     whole = sql.select(sql.text("*")).select_from(sql.table(name, schema=schema))
     return whole.order_by(*map(sql.column, key))

@@ -3,8 +3,9 @@
 import re
 from urllib.parse import unquote
 
-# People leave @, / and blanks unescaped, so a password runs up to the last @ of its line.
-_IN_USER = re.compile(r"(?P<before>://[^:/\s]*):(?P<password>.*)(?=@)")
+# People leave @, / and blanks unescaped, so a password runs up to the last @ of its line. The
+# exception is a port, with an @ among the options that follow it.
+_IN_USER = re.compile(r"(?P<before>://[^:/\s]*):(?!\d+/[^@]*\?)(?P<password>.*)(?=@)")
 _IN_QUERY = re.compile(r"(?<=[?&])password=(?P<password>[^&]*)&?", re.IGNORECASE)
 _AS_KEY = re.compile(r"""(password["']?\s*[=:]\s*).*""", re.IGNORECASE)
 

@@ -74,9 +74,11 @@ class Site:
             if pa.types.is_floating(column.cells.type) or pa.types.is_integer(column.cells.type):
                 digest.update(column.numbers().data)
             else:
-                lengths = to_numpy(pc.binary_length(column.text))
+                # A fresh copy's buffer starts with the first cell, which a slice's need not.
+                text = pa.concat_arrays([column.text])
+                lengths = to_numpy(pc.binary_length(text))
                 digest.update(lengths.data)
-                digest.update(memoryview(column.text.buffers()[2] or b"")[: int(lengths.sum())])
+                digest.update(memoryview(text.buffers()[2] or b"")[: int(lengths.sum())])
         return digest.digest()
 
     def _from_memory(self) -> "Table":
@@ -136,9 +138,12 @@ def arrange(table: "Table", source: Source) -> "Table":
                 remedy="Give one of them, by its position, to `rename` or `ignore`.",
             )
         seen[fold(name)] = name
-    return table if names == table.names else with_columns(table, kept, names)
+    arranged = with_columns(table, kept, names)
+    if ignored:
+        arranged.notes["ignored_columns"] = [column.name for column in ignored]
+    return arranged
 
 
 def with_columns(table: "Table", columns: Sequence["Column"], names: Sequence[str]) -> "Table":
     cells = [column.cells for column in columns]
-    return type(table)(names, cells, table.source, table.has_header, table.notes)
+    return type(table)(names, cells, table.source, table.has_header, dict(table.notes))

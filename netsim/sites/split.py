@@ -71,6 +71,7 @@ class Split(Source):
     def _row_groups(self, table: "Table", seed: list[int], stacks: int) -> dict[str, Any]:
         import numpy as np
 
+        part_of_row: Any
         if isinstance(self.rows, str):
             column = table.column(self.rows)
             column.require(~column.missing, "can't name a site", "Fill it in, or change `rows`.")

@@ -17,14 +17,15 @@ def canonical(column: Column) -> Any:
     1, 1.0 and 1,00 are one key, and so are the ISO spellings of a time. 007 and 7 are two.
     """
     text = column.text
-    if _has(text, ".,") and column.is_numeric:
+    if _has(text, ".,"):
+        # Three zeros may be thousands, which is for the reading of numbers to settle.
         text = pc.replace_substring_regex(text, r"^(-?[0-9]+)[.,]0{1,2}$", r"\1")
         fractional = flags(pc.match_substring_regex(text, "[.,]"))
-        if fractional.any():
+        if fractional.any() and column.is_numeric:
             numbers, places = np.unique(column.numbers()[fractional], return_inverse=True)
             spelt = strings(map(spell, numbers.tolist())).take(from_numpy(places))
             text = pc.replace_with_mask(text, from_numpy(fractional), spelt)
-    elif _has(text, ":"):
+    if _has(text, ":"):
         coded = text.dictionary_encode()
         times = pc.replace_substring_regex(coded.dictionary, _ISO_TIME, r"\1 \2\3")
         times = pc.replace_substring_regex(times, r"^(\d{4}-\d\d-\d\d \d\d:\d\d)$", r"\1:00")

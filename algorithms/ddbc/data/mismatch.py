@@ -34,17 +34,24 @@ def _refuse_accidental_keys(relations: Sequence[Relation]) -> None:
     for left, right, match in _lossy_pairs(relations):
         matched, keyed = _matched(match), _keyed(match)
         leaving_one = [[link for link in match.links if link != out] for out in match.links]
-        for links in [*leaving_one, *([link] for link in match.links)]:
-            fewer = Match(left, right, links)
-            if _matched(fewer) >= max(keyed / 2, 2 * matched) and _tells_apart(fewer, match):
-                surplus = named(link for link in match.links if link not in links)
-                raise InputError(
-                    f"{left.name} and {right.name} share {named(match.links)}, and only "
-                    f"{matched / keyed:.1%} of {left.name} finds a match on them. "
-                    f"Without {surplus}, {_matched(fewer) / keyed:.1%} does",
-                    remedy=f"If {surplus} means something else at each site, `rename` or `ignore` "
-                    "it at one. Otherwise list the columns to join on under `keys`.",
-                )
+        keeping_one = [[link] for link in match.links]
+        trials = (Match(left, right, links) for links in leaving_one + keeping_one)
+        better = [
+            fewer
+            for fewer in trials
+            if _matched(fewer) >= max(keyed / 2, 2 * matched) and _tells_apart(fewer, match)
+        ]
+        if better:
+            # The true key is the one on which the two have the most values in common.
+            best = max(better, key=lambda fewer: len(np.intersect1d(fewer.left, fewer.right)))
+            surplus = named(link for link in match.links if link not in best.links)
+            raise InputError(
+                f"{left.name} and {right.name} share {named(match.links)}, and only "
+                f"{matched / keyed:.1%} of {left.name} finds a match on them. "
+                f"Without {surplus}, {_matched(best) / keyed:.1%} does",
+                remedy=f"If {surplus} means something else at each site, `rename` or `ignore` "
+                "it at one. Otherwise list the columns to join on under `keys`.",
+            )
 
 
 def _empty_join(relations: Sequence[Relation]) -> InputError:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
-from algorithms.ddbc.data.arrays import Floats, Ints, Pool
+from algorithms.ddbc.data.arrays import Floats, Ints, Pool, Words
 from algorithms.ddbc.data.hashing import scramble
-from netsim.tables import Column, Table
+from netsim.tables import Column, Table, flags
 
 COORDINATE = "coordinate"
 LONG_RUN = 10
@@ -32,6 +33,8 @@ class Tally(NamedTuple):
 
     filled: int
     numeric: int
+    words: int = 0
+    """Cells without a digit, such as ? or unknown."""
     joined: int = 0
     finite: int = 0
     hashes: int = 0
@@ -56,8 +59,6 @@ async def choose_roles(
     for name, sums in zip(offered, (await pool.over_stack(tallies)).tolist(), strict=True):
         unnamed = name == "1" and holdings[0].table.has_header
         roles[name] = _role(Tally(*sums), unnamed or bool(_COUNTER_NAME.fullmatch(name)))
-        if roles[name] == "typo":
-            roles[name] = COORDINATE  # Reading it then names the cell, at the site that has it.
     return roles
 
 
@@ -71,12 +72,13 @@ def values_of(column: Column) -> Floats:
 def _tally(column: Column, rows: Ints) -> Tally:
     filled = int(np.count_nonzero(~column.missing))
     if filled and not column.is_numeric:
-        return Tally(filled, round(column.number_share * filled))
+        words = ~(flags(pc.match_substring_regex(column.text, "[0-9]")) | column.missing)
+        return Tally(filled, round(column.number_share * filled), int(words.sum()))
     values = values_of(column)
     joined = values[rows]
     hashes = _hashes(joined[~np.isnan(joined)])
     sums = int(hashes.sum()), int((hashes * hashes).sum())
-    tally = Tally(filled, filled, len(rows), len(hashes), *sums)
+    tally = Tally(filled, filled, 0, len(rows), len(hashes), *sums)
     if not len(values):
         return tally
     if not ((values == values.round()) & (np.abs(values) < 2**53)).all():
@@ -92,12 +94,15 @@ def _tally(column: Column, rows: Ints) -> Tally:
 
 
 def _role(tally: Tally, named_like_counter: bool) -> str:
-    if tally.numeric < tally.filled:
-        return "typo" if 2 * tally.numeric > tally.filled else "text"
+    if others := tally.filled - tally.numeric:
+        # Numbers with a few typos or a mark for gaps, as against codes such as postcodes. To
+        # read them as a coordinate names the cell, at the site that has it.
+        spoilt = others <= max(1, tally.filled // 20) or others == tally.words
+        return COORDINATE if spoilt and others < tally.numeric else "text"
     if 2 * tally.finite < tally.joined:
         return "mostly missing"
     # Values are all equal when their hashes have no variance.
-    if (tally.finite * tally.squared_hashes - tally.hashes**2) % 2**64 == 0:
+    if tally.finite > 1 and (tally.finite * tally.squared_hashes - tally.hashes**2) % 2**64 == 0:
         return "constant"
     if not tally.unlike_counter and (named_like_counter or _is_long_run(tally)):
         return "row counter"
@@ -113,5 +118,5 @@ def _is_long_run(tally: Tally) -> bool:
     return not tally.unlike_own_count or int(_hashes(run).sum()) == tally.counter_hashes
 
 
-def _hashes(values: Floats) -> np.ndarray:
+def _hashes(values: Floats) -> Words:
     return scramble(bytes(16), values)

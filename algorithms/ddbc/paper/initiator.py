@@ -1,7 +1,7 @@
 """The initiator's global computations in the paper's exchanges."""
 
 from collections.abc import Sequence
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ class PaperInitiator(Initiator, Hub):
             for name, values in zip(stack.keys, answer.values, strict=True):
                 held[name].append(values)
         cost.require_few_values(self.plan, list(held.values()))
-        self.values = [list(dict.fromkeys(sum(each, ()))) for each in held.values()]
+        self.values = [list(dict.fromkeys(chain(*each))) for each in held.values()]
         return self.shared_relation
 
     @state
