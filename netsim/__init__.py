@@ -22,6 +22,7 @@ _HOMES = {
     "scenario": ["load_scenario"],
     "settings": ["InputPath", "Settings"],
     "simulation": ["Simulation", "simulate", "simulate_async"],
+    "sweep": ["Estimate", "Rows", "SweepFolder", "open_sweep", "run_sweep"],
 }
 
 if TYPE_CHECKING:
@@ -63,6 +64,11 @@ if TYPE_CHECKING:
     from netsim.simulation import Simulation as Simulation
     from netsim.simulation import simulate as simulate
     from netsim.simulation import simulate_async as simulate_async
+    from netsim.sweep import Estimate as Estimate
+    from netsim.sweep import Rows as Rows
+    from netsim.sweep import SweepFolder as SweepFolder
+    from netsim.sweep import open_sweep as open_sweep
+    from netsim.sweep import run_sweep as run_sweep
 else:
     __all__ = [name for names in _HOMES.values() for name in names]
 

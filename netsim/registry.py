@@ -3,6 +3,7 @@
 import importlib.util
 import sys
 from difflib import get_close_matches
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +19,7 @@ loaded_files: list[Path] = []
 """The users' files that this process has run. Another must load them to unpickle their classes."""
 
 
+@cache
 def registered(group: str = PROTOCOLS) -> dict[str, EntryPoint]:
     """The installed plug-ins of a group by name, not yet imported."""
     return {entry.name: entry for entry in sorted(entry_points(group=group))}

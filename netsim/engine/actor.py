@@ -41,12 +41,15 @@ class Actor:
     async def run(self) -> Any:
         raise RuleError(f"{type(self).__name__} needs a method `async def run(self)`")
 
-    @cached_property
+    @property
     def attrs(self) -> dict[str, Any]:
         """This node's own attributes."""
         node = self._node
-        attrs = node.host.network.attrs_at(node.position)
-        return _Attributes({k: v if type(v) in ATOMS else deepcopy(v) for k, v in attrs.items()})
+        if node.attrs is None:
+            given = node.host.network.attrs_at(node.position)
+            is_flat = ATOMS.issuperset(map(type, given.values()))
+            node.attrs = _Attributes(given if is_flat else deepcopy(given))
+        return node.attrs
 
     @cached_property
     def weights(self) -> dict[Id, float]:
@@ -81,10 +84,13 @@ class Actor:
             )
         self._node.host.enter_state(self._node, name)
 
-    @cached_property
+    @property
     def rng(self) -> Random:
         """This actor's own random numbers, fixed by the seed and its id."""
-        return self.stream("rng")
+        node = self._node
+        if node.rng is None:
+            node.rng = self.stream("rng")
+        return node.rng
 
     def stream(self, name: str) -> Random:
         """Another stream of this actor's, from its start. Unlike `rng`, it is not kept."""
@@ -211,6 +217,8 @@ class Actor:
 
 
 class _Attributes(dict[str, Any]):
+    __slots__ = ()
+
     def __missing__(self, name: str) -> NoReturn:
         raise KeyError(
             f"this node has no attribute {name!r}; it has {', '.join(map(str, self)) or 'none'}. "

@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from contextvars import copy_context
-from functools import lru_cache
+from functools import cache, lru_cache
 from inspect import iscoroutine, iscoroutinefunction
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -95,6 +95,8 @@ class Host:
         self.own: list[Node] = [self.nodes[position] for position in share.positions]
         self._sorter = Sorter(self.nodes, ids)
         self.slots = np.full(len(ids), -1)
+        self.alone = cache(lambda position: (position,))
+        """The targets of a send to one node. All its neighbours share the tuple."""
         self.link_epoch = 0
 
         self.round = 0
@@ -262,7 +264,7 @@ class Host:
         actor = node.actor = role.__new__(role)
         actor._node, actor.id, actor.params = node, node.id, self.share.params
         actor.neighbors = node.neighbors()
-        node.state, node.result = "run", UNDECIDED
+        node.state, node.result, node.attrs, node.rng = "run", UNDECIDED, None, None
         program = actor.run() if _starts_plainly(role) else _guarded_start(actor)
         node.context = copy_context()
         loop = self.loop.as_asyncio()
@@ -296,9 +298,18 @@ class Host:
     # What worlds and faults order between rounds.
 
     def tell(self, position: int, payload: Any, sender: Id = None) -> None:
-        node = self.nodes[position]
-        node.add_mail(Inbox.of([sender], [Freezer().snapshot(payload)]))
-        self._notify([node])
+        self._hand([self.nodes[position]], payload, sender)
+
+    def tell_all(self, payload: Any) -> None:
+        self._hand(self.own, payload, None)
+
+    def _hand(self, nodes: list[Node], payload: Any, sender: Id) -> None:
+        freezer = Freezer()
+        payload = freezer.snapshot(payload)
+        for node in nodes:
+            copy = freezer.snapshot(payload) if freezer.saw_mutable else payload
+            node.add_mail(Inbox.of([sender], [copy]))
+        self._notify(nodes)
 
     def set_links(self, position: int, targets: tuple[int, ...], weights: Sequence[float]) -> None:
         node = self.nodes[position]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import Context
 from itertools import repeat
+from random import Random
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from netsim.engine.inbox import Inbox
@@ -47,6 +48,7 @@ UNDECIDED: Any = object()
 class Node:
     __slots__ = (
         "actor",
+        "attrs",
         "context",
         "host",
         "id",
@@ -56,6 +58,7 @@ class Node:
         "post",
         "result",
         "resume",
+        "rng",
         "routes",
         "state",
         "targets",
@@ -67,6 +70,9 @@ class Node:
     task: Task[Any]
     context: Context
     resume: Callable[[], None]
+    # Made on first use. Here they cost less time and memory than in a dict of the actor's.
+    attrs: dict[str, Any] | None
+    rng: Random | None
 
     def __init__(self, host: Host, position: int, id: Id, targets: tuple[int, ...]) -> None:
         self.host = host
@@ -100,7 +106,9 @@ class Node:
 
     def route(self, to: Id) -> tuple[int]:
         if self.routes is None:
-            self.routes = dict(zip(self.actor.neighbors, zip(self.targets), strict=True))
+            self.routes = dict(
+                zip(self.actor.neighbors, map(self.host.alone, self.targets), strict=True)
+            )
         try:
             return self.routes[to]
         except (KeyError, TypeError):

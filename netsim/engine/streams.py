@@ -9,6 +9,8 @@ T = TypeVar("T")
 
 
 class Stream(Random):
+    __slots__ = ("gauss_next",)  # Random's one attribute, which then needs no dict.
+
     def choice(self, seq: Sequence[T]) -> T:  # type: ignore[override]
         # A third of the standard method's time, for a bias under len(seq) / 2**53.
         return seq[int(self.random() * len(seq))]

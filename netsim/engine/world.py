@@ -68,6 +68,9 @@ class World:
         """Give an actor a local input, which is in its inbox in the next round."""
         self._scheduler.hosts.order(Host.tell, self._position(id), Freezer().snapshot(payload))
 
+    def tell_all(self, payload: Any) -> None:
+        self._scheduler.hosts.ask(Host.tell_all, Freezer().snapshot(payload))
+
     def link(self, a: Id, b: Id, weight: float = 1.0) -> None:
         """Add a link, or change its weight."""
         if a == b or not 0 < weight < float("inf"):
@@ -124,6 +127,12 @@ class Published(Mapping[Id, Any]):
         if result is UNDECIDED:
             raise KeyError(id)
         return result
+
+    def get(self, id: Id, default: Any = None) -> Any:
+        # Worlds ask this of every actor, and Mapping's own way is through two more calls.
+        position = self._index.get(id)
+        result = UNDECIDED if position is None else self._result_at(position)
+        return default if result is UNDECIDED else result
 
     def __iter__(self) -> Iterator[Id]:
         return (id for id, at in self._index.items() if self._result_at(at) is not UNDECIDED)

@@ -57,10 +57,9 @@ class SpreadHosts(Hosts):
         actors = {}
         for position, (role, place, sealed) in sorted(_joined(self.ask(_portraits)).items()):
             actor = actors[position] = role.__new__(role)
-            actor.id, actor.neighbors, state = place
+            actor.id, actor.neighbors, state, attrs = place
             actor.params = self.local.share.params
-            actor._node = SimpleNamespace(state=state, host=self.local)
-            vars(actor).update(attrs=self._network.attrs_at(position))
+            actor._node = SimpleNamespace(state=state, host=self.local, attrs=attrs)
             vars(actor).update({name: pickle.loads(value) for name, value in sealed.items()})
         return actors
 
@@ -95,5 +94,6 @@ def _portraits(host: Host) -> dict[int, Any]:
         for name, value in vars(actor).items():
             with suppress(Exception):
                 sealed[name] = pickle.dumps(value)
-        portraits[position] = type(actor), (actor.id, actor.neighbors, actor.state), sealed
+        place = actor.id, actor.neighbors, actor.state, actor.attrs
+        portraits[position] = type(actor), place, sealed
     return portraits

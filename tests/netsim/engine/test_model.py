@@ -249,8 +249,7 @@ def test_rule_8_the_world_changes_links_gives_inputs_and_reads_results():
             await self.sleep(3)
             self.link(0, 2, 0.5)
             self.unlink(0, 1)
-            for id in self.network.ids:
-                self.tell(id, "rain")
+            self.tell_all("rain")
             await self.quiet()
             seen.append(dict(self.published))
             self.rewire(self.network)
