@@ -11,6 +11,7 @@ from netsim.sites import Site, load_sites
 
 if TYPE_CHECKING:
     from algorithms.ddbc.joined import Joined
+    from netsim import Rows
 
 
 class Ddbc(Protocol):
@@ -117,3 +118,9 @@ class Ddbc(Protocol):
         if (joined := self.joined(run)) is not None:
             yield from figures(joined, self.params.scale == "standard")
             yield from worked_tables(run.results[INITIATOR].get("tables", {}))
+
+    @classmethod
+    def sweep_figures(cls, rows: "Rows") -> Iterator[Any]:
+        from algorithms.ddbc.sweeps import cost_figures
+
+        return cost_figures(rows)

@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
 
         numbers = [value for value in values if isinstance(value, int | float)]
         n = len(numbers)
-        if n and all(isinstance(value, bool) for value in numbers):
+        if n > 1 and all(isinstance(value, bool) for value in numbers):
             share, z = sum(numbers) / n, float(ndtri(_QUANTILE))
             centre = (share * n + z * z / 2) / (n + z * z)
             half = z * math.sqrt(share * (1 - share) * n + z * z / 4) / (n + z * z)

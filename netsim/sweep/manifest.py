@@ -1,6 +1,6 @@
 """What sweep.json holds: every run that a sweep is to make, and all that they depend on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -62,12 +62,12 @@ class Manifest(Struct):
 
     @property
     def axes(self) -> list[str]:
-        return list(dict.fromkeys(axis for setting in self.settings for axis in setting.axes))
+        return _merged(setting.axes for setting in self.settings)
 
     @property
     def varied(self) -> list[str]:
         """The axes, and the keys that cases set."""
-        return list(dict.fromkeys(name for setting in self.settings for name in setting.values))
+        return _merged(setting.values for setting in self.settings)
 
     def describe(self) -> str:
         settings, seeds = counted(len(self.settings), "setting"), len(self.seeds)
@@ -100,3 +100,15 @@ class Manifest(Struct):
         if not set(self.seeds) <= set(newer.seeds):
             found.append("some of its seeds are no longer asked for")
         return found or ["the scenario's values have changed"]
+
+
+def _merged(orders: Iterable[Iterable[str]]) -> list[str]:
+    """Names that only a later case has still stand before the axes that follow the cases."""
+    merged: list[str] = []
+    for order in dict.fromkeys(map(tuple, orders)):
+        place = len(merged)
+        for name in reversed(order):
+            if name not in merged:
+                merged.insert(place, name)
+            place = merged.index(name)
+    return merged
