@@ -50,10 +50,12 @@ class Scatter(Chart, frozen=True, kw_only=True):
 
 
 class Bars(Chart, frozen=True, kw_only=True):
-    """One bar for each label, in the order given."""
+    """One bar for each label, in the order given. `low` and `high` mark an interval on it."""
 
     labels: Column
     values: Column
+    low: Column = None
+    high: Column = None
 
 
 class Table(Figure, frozen=True, kw_only=True):

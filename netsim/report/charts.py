@@ -66,7 +66,8 @@ def _lines(axes: Axes, figure: Lines) -> None:
             bounds = _numbers(series.low), _numbers(series.high)
             axes.fill_between(x, *bounds, color=shade, alpha=0.18, lw=0)
         entries.append((line, series.name))
-    _legend(axes, entries)
+    if len(entries) > 1 or not figure.y_label:
+        _legend(axes, entries)
 
 
 def _scatter(axes: Axes, figure: Scatter) -> None:
@@ -95,6 +96,8 @@ def _scatter(axes: Axes, figure: Scatter) -> None:
 def _bars(axes: Axes, figure: Bars) -> None:
     labels = [_text(text_of(label), 24) for label in figure.labels]
     axes.bar(range(len(labels)), _numbers(figure.values), color=colour(0))
+    if figure.low is not None and figure.high is not None:
+        axes.vlines(range(len(labels)), _numbers(figure.low), _numbers(figure.high), "#1c2430")
     every = len(labels) // 25 + 1
     crowded = sum(len(label) + 2 for label in labels[::every]) > 80
     slant: dict[str, Any] = {"rotation": 45, "ha": "right"} if crowded else {}

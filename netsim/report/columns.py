@@ -94,7 +94,7 @@ def _column(name: str, origin: Origin, values: pa.ChunkedArray) -> Column:
     common = counts.field("values").take(
         pc.array_sort_indices(counts.field("counts"), order="descending")[:MAX_LABELS]
     )
-    kept = common.sort()
+    kept = common.sort() if pa.types.is_primitive(values.type) else common
     labels = [clipped(text_of(value), 60) for value in kept.to_pylist()]
     codes = pc.index_in(values, kept)
     if len(counts) > MAX_LABELS:

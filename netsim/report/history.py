@@ -21,7 +21,6 @@ MAX_MESSAGES = 600_000
 MAX_EVENTS = 500_000
 MAX_BARS = 500
 PAYLOAD_CHARACTERS = 240
-_ENOUGH_ROUNDS = 20
 
 Ints = NDArray[np.int64]
 
@@ -43,7 +42,7 @@ def traffic(folder: RunFolder) -> dict[str, Any]:
 
 
 class History:
-    """Whole rounds as far as they fit, and if those are few, the `followed` actors' in more.
+    """Whole rounds as far as they fit, and the `followed` actors' messages in more rounds.
 
     With `only_followed`, no other actor's messages are wanted.
     """
@@ -67,29 +66,25 @@ class History:
         if not (self._folder.path / FILE_NAME).is_file():
             return None
         log, budget = open_log(self._folder.path, warn=False), int(MAX_MESSAGES * share)
-        followed = log.coverage.actors or self._followed
+        followed = self._followed if self._only_followed else log.coverage.actors or self._followed
         whole = partial = np.empty(0, np.int64)
-        wants_more = self._only_followed or log.coverage.actors is not None
-        if self._only_followed:
-            followed = self._followed
-        if not wants_more:
+        if not self._only_followed and log.coverage.actors is None:
             stored, sizes = self._stored_rounds(log, None)
-            whole = self._chosen(stored, sizes, budget)
-            wants_more = len(whole) < min(len(stored), _ENOUGH_ROUNDS)
-            if wants_more:
-                budget //= 2
-                whole = self._chosen(stored, sizes, budget)
-        parts = [log.messages(budget, where=_in_rounds(whole))]
-        if wants_more:
+            if sizes.sum() <= budget:
+                whole, followed = stored, []
+            else:
+                whole = self._chosen(stored, sizes, 2 * budget // 3)
+        parts = [log.messages(where=_in_rounds(whole))]
+        if followed:
             stored, sizes = self._stored_rounds(log, followed)
-            rest = ~np.isin(stored, whole)
-            partial = self._chosen(stored[rest], sizes[rest], budget, at_least_one=True)
-            parts.append(log.messages(budget, actor=followed, where=_in_rounds(partial)))
+            rest, budget = ~np.isin(stored, whole), budget - len(parts[0])
+            partial = self._chosen(stored[rest], sizes[rest], budget)
+            parts.append(log.messages(actor=followed, where=_in_rounds(partial)))
         table = pa.concat_tables(parts).sort_by("round")
         return self._encoded(table) | {
             "whole": whole.tolist(),
             "partial": partial.tolist(),
-            "followed": [self._drawn[id] for id in followed if id in self._drawn and wants_more],
+            "followed": [self._drawn[id] for id in followed if id in self._drawn],
             "note": self._note(table, len(whole), len(partial), len(followed)),
         }
 
@@ -103,14 +98,14 @@ class History:
         copies = 2 if self._folder.summary["faults"].get("duplicate") else 1
         return rounds[stored], sizes[stored] * copies
 
-    def _chosen(self, rounds: Ints, sizes: Ints, budget: int, at_least_one: bool = False) -> Ints:
+    def _chosen(self, rounds: Ints, sizes: Ints, budget: int) -> Ints:
         """In turn from the start, from the end, and from all over the run."""
         places = np.arange(len(rounds))
         scattered = np.argsort(np.argsort(places * 0.6180339887 % 1))
         priority = np.minimum(np.minimum(places, places[::-1]), scattered)
         order = np.argsort(places if self._rounds else priority, kind="stable")
-        fitting = max(int((np.cumsum(sizes[order]) <= budget).sum()), at_least_one)
-        return np.sort(rounds[order[:fitting]])
+        order = order[sizes[order] <= budget]
+        return np.sort(rounds[order[np.cumsum(sizes[order]) <= budget]])
 
     def _encoded(self, table: pa.Table) -> dict[str, Any]:
         """Columns of small numbers, which compress well. Texts are given once, in `labels`."""
@@ -135,12 +130,11 @@ class History:
         total = self._folder.summary["messages"]
         if held >= total:
             return ""
-        parts = [f"all those of {counted(whole, 'round')}"] * bool(whole)
-        parts += [f"those of {counted(followed, 'actor')} in {counted(partial, 'round')}"] * bool(
-            partial
-        )
+        parts = [f"all those of {counted(whole, 'round')}"] if whole else []
+        if partial:
+            parts.append(f"those of {counted(followed, 'actor')} in {counted(partial, 'round')}")
         which = f": {', and '.join(parts)}" if parts else ""
-        return f"This page holds {held:,} of the {total:,} messages{which}."
+        return f"The charts count all {total:,} messages. This page holds {held:,}{which}."
 
     def events(self, share: float) -> dict[str, Any]:
         """Those of drawn actors. Past the budget, only those of the followed ones."""
@@ -179,10 +173,8 @@ def _described(name: str, fields: dict[str, Any]) -> str:
 
 
 def _in_rounds(rounds: Ints) -> str:
-    """An SQL condition. A list of runs of rounds would be shorter, but is far slower to test."""
+    """An SQL condition. Its BETWEEN lets duckdb skip the other parts of the file."""
     if not len(rounds):
         return "false"
     within = f"round BETWEEN {rounds[0]} AND {rounds[-1]}"
-    if rounds[-1] - rounds[0] < len(rounds):
-        return within
     return f"{within} AND round IN (SELECT unnest('{rounds.tolist()}'::BIGINT[]))"

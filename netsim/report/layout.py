@@ -61,9 +61,8 @@ def _connected(links: csr_array) -> Points:
     points = _by_distance_to_pivots(links) + rng.normal(0, 0.02, (count, 2)) @ [1, 1j]
     points = _relaxed(points * np.sqrt(count) / 2, links, rng)
     points -= points.mean()
-    rim = 1.1 * np.quantile(np.abs(points), 0.97)  # A weakly tied node would drift far off.
-    points *= rim / np.maximum(np.abs(points), rim)
     points *= np.exp(-0.5j * np.angle((points**2).sum()))  # The long axis lies flat.
+    points = _reined_in(points.real) + 1j * _reined_in(points.imag)
     return _spaced(points * 0.75 * np.sqrt(count) / points.std())
 
 
@@ -92,6 +91,7 @@ def _relaxed(points: Points, links: csr_array, rng: np.random.Generator) -> Poin
     strength = np.bincount(first, pull, count) + np.bincount(second, pull, count)
     pull /= np.sqrt(strength[first] * strength[second])
     springs = count <= _SPRINGS_UP_TO and len(pull) < 4 * count
+    reach = np.sqrt(max(count, 900))  # With less, a small dense graph would shrink to a point.
     for left in np.linspace(1, 0.01, _STEPS):
         along = points[second] - points[first]
         if springs:  # They space the nodes evenly.
@@ -101,12 +101,18 @@ def _relaxed(points: Points, links: csr_array, rng: np.random.Generator) -> Poin
             step = np.minimum(0.5, left / (np.abs(force) + 1e-9))
         else:  # A pull that does not grow with distance lets communities part.
             apart = points - points[rng.integers(count, size=(max(6, 8_000 // count), count))]
-            force = (apart / (_squared(apart) + 4)).mean(axis=0) * np.sqrt(count) / 4
-            force -= 0.05 * points / np.sqrt(count)
+            force = (apart / (_squared(apart) + 4)).mean(axis=0) * reach / 4
+            force -= 0.05 * points / reach
             force += _on_ends(first, second, along * pull / np.sqrt(_squared(along) + 1), count)
-            step = left**2 * np.sqrt(count) / 8 + 0.3
+            step = left**2 * reach / 8 + 0.3
         points = points + force * step
     return points
+
+
+def _reined_in(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A weakly tied node drifts far off, and would shrink the rest of the picture."""
+    low, high = np.quantile(values, [0.02, 0.98])
+    return np.clip(values, low - (high - low) / 8, high + (high - low) / 8)
 
 
 def _spaced(points: Points) -> Points:

@@ -52,6 +52,8 @@ class NetworkView:
                 f"A part of the network: {len(drawn):,} of {total:,} actors, around one of them. "
                 f"{scene['note']}"
             )
+        elif total >= GROUPED_FROM:
+            scene["note"] = f"A large run: zoom in, or choose the aggregated view. {scene['note']}"
         return scene | {"degrees": np.diff(self._links.indptr)[drawn].tolist()}
 
     def groups(self) -> dict[str, Any] | None:

@@ -99,6 +99,7 @@ def _data(
         "groups": view.groups(),
         "busiest": np.searchsorted(view.drawn, busiest).tolist(),
         "chosen": np.searchsorted(view.drawn, chosen).tolist(),
+        "failed": folder.status != "ok",
         "firstRound": rounds and rounds[0],
     }
     share = 1.0

@@ -32,7 +32,9 @@ def stored_figure(figure: Figure) -> dict[str, Any]:
         case Bars():
             total = len(figure.labels)
             kept = np.arange(min(total, MAX_ROWS))
-            thin = replace(figure, **_rows(figure, kept, total, ["values"], ["labels"]))
+            thin = replace(
+                figure, **_rows(figure, kept, total, ["values", "low", "high"], ["labels"])
+            )
             note = f"The first {MAX_ROWS} of {total:,} bars." * (total > MAX_ROWS)
         case Table():
             total = max(map(len, figure.columns.values()), default=0)

@@ -80,7 +80,7 @@ class ActorPanel {
     const fate = kind === "sent" ? fateOf(entry) : entry.fate === "duplicate" && entry.fate;
     const words = kind === "sent" ? `→ ${entry.type} to ${names}${more}` : `← ${entry.type} from ${names}`;
     return html("li", { class: entry.delivered === null ? `${kind} undelivered` : kind }, seek,
-      html("div", {}, words, fate && ` (${fate})`, html("code", {}, entry.payload)));
+      html("div", {}, words, fate && ` (${fate})`, html("code", { title: entry.payload }, brief(entry.payload))));
   }
 }
 

@@ -1,6 +1,6 @@
 // From a column of values to a colour for each node, and the legend that explains it.
 
-const IN_LEGEND = 14;
+const IN_LEGEND = 10;
 
 const extent = (values) =>
   values.reduce(

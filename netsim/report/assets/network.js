@@ -66,7 +66,7 @@ class Network {
   }
 
   radius(node) {
-    return Math.max(1, this.sizes[node] * Math.min(0.5 * this.scale, this.aggregated ? 40 : 13));
+    return Math.max(1.2, this.sizes[node] * Math.min(0.5 * this.scale, this.aggregated ? 40 : 13));
   }
 
   restyle() {
@@ -137,8 +137,8 @@ class Network {
     if (!this.aggregated) disc(pen, this.at(this.run.actor), this.radius(this.run.actor) + 3.5, "", INK, 2);
     Object.assign(pen, { fillStyle: INK, strokeStyle: "white", lineWidth: 3 });
     for (const { x, y, radius, text } of nodes.filter((node) => node.text)) {
-      pen.strokeText(text, x, y + radius + 12);
-      pen.fillText(text, x, y + radius + 12);
+      pen.strokeText(text, x, y + radius + 14);
+      pen.fillText(text, x, y + radius + 14);
     }
     this.drawFlights();
   }
@@ -243,7 +243,7 @@ class Network {
     );
     const nodes = [...this.nodes()].map(({ x, y, radius, fill, rim, text }) => [
       svg("circle", { cx: short(x), cy: short(y), r: short(radius), fill, stroke: rim || "none" }),
-      text && centred(x, y + radius + 12, text, { "font-size": 11 }),
+      text && centred(x, y + radius + 14, text, { "font-size": 11 }),
     ]);
     const picture = sheet(this.width, this.height, svg("g", { stroke: LINK_COLOUR }, links), nodes);
     const { parts, height } = legend(this.keys, this.width, 8);

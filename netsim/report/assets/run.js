@@ -139,6 +139,15 @@ function aroundChanges(sends, events) {
   return [sends.filter(early), sends.filter((send) => !early(send))];
 }
 
+/** A payload's JSON at a glance: keys without quotes, and five digits of each fraction. */
+function brief(payload) {
+  return payload.replace(/"(\w+)":|"(?:\\.|[^"\\])*"?|(\d+\.\d+(?:e[-+]?\d+)?)|,/g, (token, key, fraction) => {
+    if (key) return `${key}: `;
+    if (fraction) return Number(fraction) < 1e5 ? number(Number(fraction), 5) : token;
+    return token === "," ? ", " : token;
+  });
+}
+
 function fateOf({ round, delivered, fate }) {
   if (delivered === null) return fate === "crashed" ? "receiver down" : fate;
   const late = delivered > round + 1 ? `arrives in round ${number(delivered)}` : "";

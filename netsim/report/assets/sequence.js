@@ -20,7 +20,7 @@ class Sequence {
     };
     const save = saveButtons(`${run.name} sequence`, () => svgText(byId("sequence").firstChild));
     byId("sequence-card").querySelector("h3").append(save);
-    this.centreOn(run.chosen, run.firstRound ?? 0);
+    this.centreOn(run.chosen, run.firstRound ?? (run.failed ? Math.max(run.last - 2, 0) : 0));
   }
 
   /** One actor is joined by the first few that it talks with. The rounds make a screenful or two. */
@@ -104,7 +104,7 @@ class Sequence {
     byId("sequence-note").textContent = [
       all.length > rows.length && `Only the first ${MOST_ROWS} rows are drawn.`,
       !rows.some((row) => !row.events) && "This page has no message among these actors in these rounds.",
-      run.log.note,
+      run.hasLog && run.log.note ? "Rounds that this page does not hold are left out." : run.log.note,
     ].filter(Boolean).join(" ");
   }
 
@@ -133,11 +133,11 @@ class Sequence {
       ? svg("path", { d: `M${x - 4} ${y - 4}l8 8m0 -8l-8 8`, stroke, "stroke-width": 2 })
       : arrowhead(x, y, x > from ? 0 : 180, stroke));
     const fate = fateOf(send);
-    const [text, remark] = [`${send.type} ${send.payload}`, fate && ` (${fate})`];
+    const [text, remark] = [`${send.type} ${brief(send.payload)}`, fate && ` (${fate})`];
     const rightward = right - from >= from - left;
     const room = Math.max(right - from, from - left) - 22;
     const side = { "text-anchor": rightward ? "start" : "end", "font-size": 11, fill: lost ? BAD : INK };
-    return svg("g", { class: "send" }, svg("title", {}, `${text}${remark}\n${counted(send.bytes, "byte")}, in state ${send.state}`),
+    return svg("g", { class: "send" }, svg("title", {}, `${send.type}${remark} ${send.payload}\n${counted(send.bytes, "byte")}, in state ${send.state}`),
       svg("path", { d: `M${left} ${y}H${right}`, stroke, "stroke-width": 1.3, "stroke-dasharray": lost ? "4 3" : "none" }),
       svg("circle", { cx: from, cy: y, r: 3, fill: stroke }),
       heads,

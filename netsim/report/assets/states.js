@@ -7,7 +7,7 @@ function showRoles(run) {
   for (const role of run.roles.filter(({ states }) => states.length)) {
     const picture = stateDiagram(run, role);
     const title = `States of ${role.name} (${counted(role.actors, "actor")})`;
-    const caption = "Numbers count the steps taken. A dashed step is in the code, but was not taken.";
+    const caption = "Numbers count the steps between states. A dashed step is in the code, but was not taken.";
     byId("roles").append(html("section", { class: "card" },
       html("h3", {}, title, saveButtons(`${role.name} states`, () => svgText(picture))),
       picture,
