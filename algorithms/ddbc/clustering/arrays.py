@@ -1,4 +1,4 @@
-"""The array types of this package, and two operations on arrays of labels."""
+"""The array types of this package, and a few operations on arrays of rows and labels."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,3 +18,13 @@ def roots(parents: Ints) -> Ints:
 def renumber(labels: Ints) -> Ints:
     """Close the gaps between labels and keep their order."""
     return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
+
+
+def totals(labels: Ints, values: Floats, count: int = 0) -> Floats:
+    """The sum of the values under each label, added in the order given."""
+    return np.asarray(np.bincount(labels, values, count), dtype=np.float64)
+
+
+def in_batches(rows: Ints, size: int = 4096) -> list[Ints]:
+    """Runs of at most `size` rows. By default, the work on one stays in the processor's cache."""
+    return np.array_split(rows, 1 + len(rows) // size)

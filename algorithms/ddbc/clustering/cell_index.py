@@ -11,7 +11,7 @@ from math import isqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Ints, renumber
+from .arrays import Floats, Ints, in_batches, renumber
 from .neighbors import Neighbors
 
 BATCH = 1024
@@ -45,9 +45,7 @@ class CellIndex:
             cells = _nearest_centre(points.take(rows, axis=0), self.centres)
             order = np.argsort(cells)
         by_cell = np.split(order, np.flatnonzero(np.diff(cells[order])) + 1)
-        self.batches = [
-            batch for cell in by_cell for batch in np.array_split(cell, 1 + len(cell) // BATCH)
-        ]
+        self.batches = [batch for cell in by_cell for batch in in_batches(cell, BATCH)]
 
     def nearest(self, queries: Floats, k: int) -> Neighbors:
         """The queries should share a cell: the answer is the same if not, but slower."""

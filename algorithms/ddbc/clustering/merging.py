@@ -3,38 +3,44 @@
 import numpy as np
 
 from .arrays import Floats, Ints, renumber, roots
-from .basins import Borders, Groups
+from .basins import Borders, Groups, local_dimension
 
-# Fitted together, on the sets that docs/clustering.md names.
-VALLEY = 0.075
-NECK = 0.75
+# The weights of the evidence and the bar that it must clear. They were fitted together, and
+# docs/clustering.md says on what.
+VALLEY = 0.08
+SADDLE = 1.2
+NECK = 0.9
 NARROW = 1.6
-CHANCE = 1.3
-THRESHOLD = 0.45
-PRECEDENT = 0.75
-NOTABLE = -0.65
+SMALL = 1.3
+LONG = 0.2
+THRESHOLD = 0.6
+PRECEDENT = 0.9
+NOTABLE = -0.45
 
+ONE_BY_ONE = 100
 BATCH = 16
-"""One in this many borders falls in a round. Small inputs are thus merged pair by pair."""
+"""While there are more than ONE_BY_ONE borders, one in BATCH of the rest falls in each round."""
 
 
 def separation(groups: Groups, borders: Borders, k: int) -> Floats:
     """The evidence that each border parts two clusters. It has no unit of length."""
     a, b = borders.first, borders.second
     size = groups.size[a] + groups.size[b]
-    # In D dimensions the k-th neighbour is 1 + 1/D times as far as the average one.
-    # The small terms keep both quotients finite on lattices, where distances are all alike.
-    dimension = 1 / np.expm1((groups.stretch[a] + groups.stretch[b]) / size + 0.01)
+    dimension = local_dimension((groups.stretch[a] + groups.stretch[b]) / size)
+    # Never quite zero, even on a lattice.
     noise = (groups.roughness[a] + groups.roughness[b]) / size + 0.006
 
     level = groups.level / groups.size
     mean_depth = borders.level / borders.weight - (level[a] + level[b]) / 2
-    least_depth = borders.saddle - np.maximum(groups.peak[a], groups.peak[b])
-    valley = (mean_depth + least_depth) * dimension * np.sqrt(dimension) / noise
-    # A curve is narrow everywhere, so a narrow border says less about it.
-    neck = np.log1p(NARROW / borders.weight) * np.minimum(1, dimension / 2)
-    chance = np.sqrt(k / np.minimum(groups.size[a], groups.size[b]))
-    return np.asarray(VALLEY * valley + NECK * neck - CHANCE * chance)
+    saddle_depth = borders.saddle - np.maximum(groups.peak[a], groups.peak[b])
+    valley = (mean_depth + SADDLE * saddle_depth) * dimension * np.sqrt(dimension) / noise
+
+    # A curve is narrow everywhere, and the longer it is, the wider its chance gaps.
+    thinness = np.clip(2 - dimension, 0, 1)
+    neck = np.log1p(NARROW / borders.weight) * (1 - thinness / 2)
+    smaller = np.minimum(groups.size[a], groups.size[b]) / k
+    chance = SMALL / np.sqrt(smaller) + LONG * thinness * np.log(smaller)
+    return np.asarray(VALLEY * valley + NECK * neck - chance)
 
 
 def merge(groups: Groups, borders: Borders, k: int, smallest: int, clusters: int | None) -> Ints:
@@ -50,7 +56,7 @@ def merge(groups: Groups, borders: Borders, k: int, smallest: int, clusters: int
     while len(borders.first):
         a, b = borders.first, borders.second
         evidence = separation(groups, borders, k)
-        batch = 1 + len(a) // BATCH
+        batch = 1 + max(0, len(a) - ONE_BY_ONE) // BATCH
         due = np.minimum(groups.size[a], groups.size[b]) < smallest
         forced = due.any()
         if forced:
@@ -60,7 +66,7 @@ def merge(groups: Groups, borders: Borders, k: int, smallest: int, clusters: int
             due = priority < THRESHOLD
         else:
             priority = evidence
-            batch = min(batch, np.count_nonzero(groups.size >= smallest) - clusters)
+            batch = min(batch, int(np.sum(groups.size >= smallest)) - clusters)
             due = np.full(len(a), batch > 0)
         if not due.any():
             break

@@ -9,7 +9,7 @@ from netsim import InputError
 
 from .arrays import Bools, Ints, renumber
 from .paper import DEFAULT_K, PaperTables, paper_clusters
-from .robust import default_k, robust_clusters
+from .robust import robust_clusters
 from .spaces import Space
 
 Method = Literal["robust", "paper"]
@@ -55,18 +55,19 @@ def cluster(
         )
 
     labels, tables = np.zeros(len(points), np.intp), None
-    k = max(0, min(k or (DEFAULT_K if method == "paper" else default_k(count)), count - 1))
     if count > 1:
         part = points.take(active) if left_out.any() else points
         if method == "paper":
+            k = min(k or DEFAULT_K, count - 1)
             labels[active], flagged, tables = paper_clusters(part, k, clusters, input_rows[active])
         else:
-            labels[active], flagged = robust_clusters(part, k, clusters)
+            labels[active], flagged, k = robust_clusters(part, k and min(k, count - 1), clusters)
         outliers[active] |= flagged
 
     labels = renumber(points.adopt(labels, left_out))
-    by_size = np.argsort(-np.bincount(labels[point_of_row[~left_out[point_of_row]]]), kind="stable")
-    return Clustering(np.argsort(by_size)[labels[point_of_row]], outliers[point_of_row], k, tables)
+    sizes = np.bincount(labels, np.bincount(point_of_row) * ~left_out)
+    labels = np.argsort(np.argsort(-sizes, kind="stable"))[labels]
+    return Clustering(labels[point_of_row], outliers[point_of_row], k or 0, tables)
 
 
 def _distinct(space: Space) -> tuple[Ints, Ints]:

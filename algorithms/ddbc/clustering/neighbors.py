@@ -17,6 +17,9 @@ class Neighbors(NamedTuple):
     def empty(cls, count: int, k: int) -> Self:
         return cls(np.empty((count, k), dtype=np.intp), np.empty((count, k)))
 
+    def of(self, lines: Ints) -> Self:
+        return type(self)(self.rows[lines], self.squared[lines])
+
     def returned(self, asked: Ints, last_row: Ints, last_squared: Floats) -> Bools:
         """Which neighbours list the row in return, given the last entry of every row's list."""
         reach = last_squared[self.rows]

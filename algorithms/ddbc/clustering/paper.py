@@ -112,7 +112,9 @@ def find_partners(space: Space, k: int) -> tuple[Partners, Ints]:
 
     def pairs(rows: Ints, lists: Neighbors, skip: int) -> Partners:
         line, place = np.nonzero(mutual(rows, lists)[:, skip:])
-        return Partners(rows[line], *(column[line, place + skip] for column in lists))
+        return Partners(
+            rows[line], lists.rows[line, place + skip], lists.squared[line, place + skip]
+        )
 
     lonely = points[~mutual(points, near).any(axis=1)]
     widest = min(k + MAX_GROWTH, len(space) - 1)
@@ -123,7 +125,7 @@ def find_partners(space: Space, k: int) -> tuple[Partners, Ints]:
         last_row[lonely[growing]] = far.rows[growing, place]
         last_squared[lonely[growing]] = far.squared[growing, place]
     columns = zip(pairs(points, near, 0), pairs(lonely, far, k), strict=True)
-    return Partners(*map(np.concatenate, columns)), k_p
+    return Partners._make(map(np.concatenate, columns)), k_p
 
 
 def initial_clusters(partners: Partners, count: int) -> tuple[Floats, Ints]:

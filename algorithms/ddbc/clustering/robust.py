@@ -6,11 +6,14 @@ import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from .arrays import Bools, Ints, renumber
-from .basins import Terrain
+from .basins import Terrain, local_dimension
 from .merging import merge
 from .paper import find_partners
 from .spaces import Space
 
+DEFAULT_K = 16
+LONG_CURVE = 4096
+"""On a curve the mutual graph breaks by chance about once in 2^k points. Past this, k doubles."""
 TINY = 12
 """Fewer points than this have no density to speak of."""
 OUTLYING = 4
@@ -19,23 +22,27 @@ SAMPLE = 4096
 """The number of points from which the gaps between unconnected clusters are measured."""
 
 
-def default_k(count: int) -> int:
-    return max(1, min(16, int(0.8 * sqrt(count))), min(8, count // 3))
-
-
-def robust_clusters(space: Space, k: int, clusters: int | None) -> tuple[Ints, Bools]:
-    """Labels and outliers."""
-    if len(space) < TINY:
-        labels, strays = _by_partners(space, k, clusters)
+def robust_clusters(space: Space, k: int | None, clusters: int | None) -> tuple[Ints, Bools, int]:
+    """Labels, outliers and the k that was used."""
+    count = len(space)
+    chosen = k or max(1, min(DEFAULT_K, int(0.8 * sqrt(count))), min(8, count // 3))
+    if count < TINY:
+        labels, strays = _by_partners(space, chosen, clusters)
         sparse = strays
     else:
-        terrain = Terrain(space.neighbors(k))
+        terrain = Terrain(space.neighbors(chosen))
+        if (
+            k is None
+            and count > LONG_CURVE
+            and local_dimension(terrain.points.stretch.mean()) < 1.5
+        ):
+            chosen *= 2
+            terrain = Terrain(space.neighbors(chosen))
         labels, strays = _by_density(terrain, clusters)
-        typical = np.bincount(labels, terrain.level) / np.bincount(labels)
-        sparse = terrain.level - typical[labels] > np.log(OUTLYING)
+        sparse = _in_sparse_places(terrain, labels)
     if clusters is not None:
         labels[~strays] = _join_across_gaps(space, np.flatnonzero(~strays), labels, clusters)
-    return space.adopt(labels, strays), strays | sparse
+    return space.adopt(labels, strays), strays | sparse, chosen
 
 
 def _by_partners(space: Space, k: int, clusters: int | None) -> tuple[Ints, Bools]:
@@ -61,6 +68,13 @@ def _by_density(terrain: Terrain, clusters: int | None) -> tuple[Ints, Bools]:
         if np.count_nonzero(large) >= wanted:
             return labels, ~large[labels]
         smallest //= 2
+
+
+def _in_sparse_places(terrain: Terrain, labels: Ints) -> Bools:
+    groups = terrain.points.merged(labels)
+    # Along a curve the same fall in density takes a far longer radius than in the plane.
+    allowance = np.log(OUTLYING) * np.maximum(1, 2 / local_dimension(groups.stretch / groups.size))
+    return np.asarray(terrain.level > (groups.level / groups.size + allowance)[labels])
 
 
 def _join_across_gaps(space: Space, rows: Ints, labels: Ints, clusters: int) -> Ints:

@@ -3,10 +3,8 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, in_batches
 from .neighbors import Neighbors
-
-BATCH = 4096
 
 
 class TreeIndex:
@@ -17,7 +15,7 @@ class TreeIndex:
         self.tree = _tree(points.take(self.rows, axis=0), leafsize=24)
         if not np.array_equal(rows, among):
             order = _spatial_order(points.take(rows, axis=0))
-        self.batches = np.array_split(order, 1 + len(order) // BATCH)
+        self.batches = in_batches(order)
 
     def nearest(self, queries: Floats, k: int, spare: int = 1) -> Neighbors:
         width = min(k + spare, len(self.rows))
