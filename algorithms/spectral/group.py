@@ -47,7 +47,8 @@ class Group:
     def random(self, count: int) -> Floats:
         """This phone's entries of `count` random vectors, between -1 and 1."""
         drawn = self.tree.random(f"vector {self.phone.round}", 8 * count)
-        return np.frombuffer(drawn, "<i8") * 2.0**-63
+        entries: Floats = np.frombuffer(drawn, "<i8") * 2.0**-63
+        return entries
 
 
 async def census(masks: Masks, risk: float | None) -> Units:

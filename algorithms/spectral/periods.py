@@ -38,7 +38,7 @@ def matched_labels(groupings: Sequence[Grouping]) -> list[list[str | None]]:
 
     A group takes over the label that its phones last had, the largest overlaps first.
     """
-    periods = []
+    periods: list[list[str | None]] = []
     last: dict[Id, str] = {}
     for grouping in groupings:
         here = (id for id, p in zip(grouping.network.ids, grouping.present, strict=True) if p)

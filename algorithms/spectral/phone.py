@@ -37,8 +37,8 @@ class Membership(NamedTuple):
 
 
 class Phone(StateMachine):
-    Params = Params
     params: Params
+    tree: Tree
 
     def cut(self, entries: Floats) -> int:
         """The cut rule: this phone's cell, below 2 × len(entries), from its eigenvector entries.
@@ -191,7 +191,7 @@ class Phone(StateMachine):
         return self.start
 
     async def _span(self) -> None:
-        self.tree: Tree = await span(self, self.among, self.params.patience)
+        self.tree = await span(self, self.among, patience=self.params.patience)
 
     async def _form_group(self) -> None:
         if self.among:

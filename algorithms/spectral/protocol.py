@@ -12,7 +12,8 @@ from algorithms.spectral.params import Params
 from algorithms.spectral.periods import Calendar, matched_labels
 from algorithms.spectral.phone import Phone
 from algorithms.spectral.summary import convergence, measures_of, measures_of_periods, sizes_figure
-from netsim import Check, InputError, Network, Protocol, Run, World
+from algorithms.spectral.sweeps import growth_figures
+from netsim import Check, InputError, Network, Protocol, Rows, Run, World
 from netsim.figures import Figure
 
 _LARGEST = 1e50
@@ -22,8 +23,9 @@ _LARGEST = 1e50
 class Spectral(Protocol):
     """Phones form groups by contact time and risk, with no central party (Insausti et al.)."""
 
-    actor = Phone
     params: Params
+    actor = Phone
+    Params = Params
     _calendar: Calendar | None = None
 
     def prepare(self, source: Any, seed: int) -> Network:
@@ -93,6 +95,10 @@ class Spectral(Protocol):
         yield from convergence(run.logged)
         if not self._calendar and (grouping := self.groupings(run)[0]).is_complete:
             yield sizes_figure(grouping)
+
+    @classmethod
+    def sweep_figures(cls, rows: Rows) -> Iterable[Figure]:
+        return growth_figures(rows)
 
 
 def _require_numbers(network: Network, name: str, least: float) -> None:

@@ -85,7 +85,7 @@ async def share_masks(tree: Tree) -> Masks:
         drawn = tree.random(f"mask {actor.round} {number}", _SEED_BYTES + 4)
         partner = others.pop(int.from_bytes(drawn[_SEED_BYTES:]) % len(others))
         added.append(drawn[:_SEED_BYTES])
-        actor.broadcast(Seed(tree.label, added[-1]), (partner,))
+        actor.send(partner, Seed(tree.label, added[-1]))
     await wait_until(actor, actor.round + 1)
     seeds = (await actor.receive(Seed, timeout=0)).payloads
     return Masks(tree, tuple(added), tuple([s.seed for s in seeds if s.stamp == tree.label]))

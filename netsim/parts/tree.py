@@ -79,7 +79,7 @@ class Tree:
         if self.is_root:
             resume = Resume(stamp, actor.round + self.height, flag)
         else:
-            actor.broadcast(Arrived(stamp, flag), (self.parent,))
+            actor.send(self.parent, Arrived(stamp, flag))
             resume = (await expect(actor, Resume, (self.parent,), stamp, patience))[self.parent]
             if actor.round > resume.round:
                 actor.fail(f"the Resume from {self.parent!r} is late")
@@ -100,7 +100,7 @@ class Tree:
             below = [heard[child].value for child in self.children]
         if self.is_root:
             return decide(fold(below))
-        self.actor.broadcast(Up(stamp, fold(below)), (self.parent,))
+        self.actor.send(self.parent, Up(stamp, fold(below)))
         return None
 
     async def _descend(self, value: Any, stamp: int, end: int) -> Any:

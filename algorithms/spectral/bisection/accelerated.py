@@ -58,7 +58,8 @@ async def accelerated_entry(group: Group, mass: float, max_passes: int) -> float
 
 
 def _smoothing_rounds(height: int, passes_done: int) -> int:
-    return max(2, height)
+    """About as long as a sum takes, and longer where uneven weights have slowed convergence."""
+    return max(2, height) + max(0, passes_done - 12)
 
 
 async def _smooth(group: Group, residual: Floats, rounds: int) -> tuple[Floats, Floats]:
@@ -91,7 +92,8 @@ def _decide(group: Group, passes_done: int, max_passes: int, total: Floats) -> S
     converged = False
     if passes_done:  # The first pass tests the random start.
         note_progress(group, total, values[0])
-        converged = has_converged(total, values[0], values[min(1, found - 1)] - values[0])
+        gap = values[min(1, found - 1)] - values[0]
+        converged = has_converged(total, group.tree.size, values[0], gap)
     if not converged and passes_done + 1 == max_passes:
         group.phone.fail(
             f"the bisection of {group.tree.size:,} phones has not converged in {max_passes:,} "

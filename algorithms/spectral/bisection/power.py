@@ -18,7 +18,7 @@ from netsim import Row
 
 _STRETCHES_FOR_TOP = 7
 _MARGIN = 1.02
-_LEAST_GAP = 1e-3
+_LEAST_GAP = 1e-5
 """One vector does not show λ3, so the test takes it to be this close to λ2, relatively."""
 _MOST_DECAY = 8.0
 """A stretch may shrink the vector by e to this power, while rounding errors in its mean stay."""
@@ -40,7 +40,7 @@ async def power_entry(group: Group, mass: float) -> float:
         z, lz = (z - center) / length, lz / length
         test = stop_terms(group, mass, z, mass * (lz - value * z))
         if await group.masks.sum(test, partial(_judge, group, value), NUMBERS):
-            return z
+            return float(z)
         top = max(top, _MARGIN * value)
         rounds = max(1, min(2 * rounds, int(_MOST_DECAY * (top / value - 1))))
 
@@ -66,4 +66,4 @@ def _measure(total: Floats) -> tuple[float, float, float]:
 
 def _judge(group: Group, value: float, total: Floats) -> bool:
     note_progress(group, total, value)
-    return bool(has_converged(total, value, _LEAST_GAP * value))
+    return bool(has_converged(total, group.tree.size, value, _LEAST_GAP * value))
