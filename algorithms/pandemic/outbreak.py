@@ -61,7 +61,9 @@ class Outbreak:
         case, other, hours = self.diary.meetings(day, infectious)
         is_cut = (restricted[case] | restricted[other]) & (people.home[case] != people.home[other])
         doses = self.transmission * hours * np.where(is_cut, self.params.remaining, 1)
-        exposure = np.bincount(other, doses, people.size) + self.params.disease.imports / people.size
+        exposure = (
+            np.bincount(other, doses, people.size) + self.params.disease.imports / people.size
+        )
         self._resistance -= exposure * people.susceptibility(day)
         caught = (self._resistance < 0) & (self.infected_on == NEVER)
         blamed = caught[other]

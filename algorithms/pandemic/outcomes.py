@@ -23,6 +23,7 @@ def measures_of(outbreak: Outbreak) -> dict[str, Any]:
     ongoing = int(np.sum(infected & (outbreak.recovered_on > outbreak.day)))
     stayed_small = infections - outbreak.first_cases < _SMALL_OUTBREAK * people.size
     return {
+        "days": outbreak.day,
         "infections": infections,
         "share_infected": infections / people.size,
         "severe_cases": float(people.risk(infected_on)[infected].sum()),

@@ -1,25 +1,30 @@
 """A phone that finds its group, counts the group's cases each morning, and decides for itself."""
 
+from math import inf
 from typing import ClassVar, NamedTuple
 
-from algorithms import spectral
+from algorithms.pandemic.counting import DailyCount
 from algorithms.pandemic.params import Params
 from algorithms.pandemic.policies import Policy, View
+from algorithms.pandemic.regrouping import RegroupingPhone
 from algorithms.spectral import Regroup
 from algorithms.spectral.group import sides_of, those_on
 from netsim import Id, Message, Next, state
-from netsim.parts import FixedPoint, Masks, Stamped, share_masks, span, wait_until
-
-_C = FixedPoint(32, 0)
+from netsim.parts import Stamped, share_masks, span, wait_until
 
 
 class Morning(Message, frozen=True):
     """The world's word to a phone that a day begins."""
 
     day: int
-    positive: bool = False
-    contacts: tuple[Id, ...] = ()
-    """With a positive result: the close contacts in the phone's own record."""
+
+
+class Positive(Message, frozen=True):
+    """Its owner's test result, which comes just before the morning."""
+
+    day: int
+    contacts: tuple[Id, ...]
+    """Under a policy that traces: the close contacts in the phone's own record."""
 
 
 class Vaccinated(Message, frozen=True):
@@ -47,14 +52,17 @@ class Decision(NamedTuple):
     warned: bool
 
 
-class Phone(spectral.Phone):
+_NEWS = Morning, Positive, Vaccinated, Regroup
+
+
+class Phone(RegroupingPhone):
     policy: ClassVar[Policy]
 
     def __init__(self) -> None:
         self.plan: Params = self.params  # type: ignore[assignment]
         self.params = self.plan.groups
-        self.masks: Masks | None = None
-        self.positive_until = 0
+        self.count: DailyCount | None = None
+        self.positive_on = -inf
         self.until = 0.0
 
     @state
@@ -70,35 +78,34 @@ class Phone(spectral.Phone):
             side = self.cuts[-1][0]
             self.among = those_on(side, await sides_of(self, side, self.among))
             self.tree = await span(self, self.among, patience=self.params.patience)
-        self.masks = await share_masks(self.tree)
-        self.publish(Grouped(self.tree.label, self.masks.exposed))
+        elif self.plan.regroup_from == "last":
+            self.remember()
+        self.count = DailyCount(await share_masks(self.tree))
+        self.publish(Grouped(self.tree.label, self.count.abstains))
         return self.watch
 
     @state
     async def watch(self) -> Next:
         while True:
-            for news in (await self.receive((Morning, Vaccinated, Regroup))).payloads:
+            for news in (await self.receive(_NEWS)).payloads:
                 if type(news) is Morning:
-                    await self._decide(news)
+                    await self._decide(news.day)
+                elif type(news) is Positive:
+                    self.positive_on = news.day
+                    self.broadcast(Alert(news.day), self.weights.keys() & news.contacts)
                 elif type(news) is Vaccinated:
                     self.attrs["risk"] = news.risk
                 else:
-                    return self.start
+                    return self.regroup if self.past else self.start
 
-    async def _decide(self, morning: Morning) -> None:
-        day, policy, masks, dawn = morning.day, self.policy, self.masks, self.round
-        if morning.positive:
-            self.positive_until = day + self.plan.testing.window
-            self.broadcast(Alert(day), [c for c in morning.contacts if c in self.weights])
-        cases, size = int(day < self.positive_until), 1
-        if masks:
-            # No mask hides a term from a phone's only neighbour, so that phone keeps its result.
-            kept = cases * masks.exposed
-            cases, size = kept + int((await masks.sum([cases - kept], numbers=_C))[0]), masks.tree.size
+    async def _decide(self, day: int) -> None:
+        policy, count, dawn = self.policy, self.count, self.round
+        is_case = day - self.positive_on < self.plan.testing.window
+        cases, size = (await count.of(is_case, day), count.size) if count else (int(is_case), 1)
         warned = False
         if policy.traces:
             await wait_until(self, dawn + 1)
             warned = bool(await self.receive(Alert, timeout=0))
-        view = View(day, cases, size, morning.positive, warned, self.attrs.get("risk", 1.0))
+        view = View(day, cases, size, day == self.positive_on, warned, self.attrs.get("risk", 1.0))
         self.until = max(self.until, day + policy.rule(view, self.plan))
         self.publish(Decision(day, self.until, cases, warned))

@@ -81,8 +81,10 @@ class Population(Source):
             moves = (rng.random(homes) < self.movers)[home]
             others = community[rng.integers(self.people, size=homes)][home]
             community = np.where(moves, others, community)
-            parted = communal & (moves[chooser] | moves[chosen])
-            chosen[parted] = _anyone_in(community, chooser[parted], rng)
+            # Those who stay also choose newcomers, or a mover would keep half their contacts.
+            next_choice = _anyone_in(community, chooser, rng)
+            parted = communal & (moves[chooser] | moves[chosen] | moves[next_choice])
+            chosen[parted] = next_choice[parted]
             months.append(_once_each(self.people, at_home, outside))
         periods = [
             Period(links, {"period": month, "start": month * MONTH * 86_400})

@@ -8,6 +8,7 @@ import numpy as np
 
 from algorithms.pandemic import outcomes
 from algorithms.pandemic.authority import Authority, remembered
+from algorithms.pandemic.comparison import compare
 from algorithms.pandemic.diary import diary_of
 from algorithms.pandemic.outbreak import Outbreak
 from algorithms.pandemic.params import Params
@@ -18,6 +19,7 @@ from algorithms.pandemic.worlds import Circles, Epidemic, Seasons
 from algorithms.spectral import Spectral
 from netsim import Actor, Check, Id, InputError, Network, Protocol, Run, World, simulate
 from netsim.figures import Figure
+from netsim.sweep import Rows
 from netsim.topology import stream
 
 _CHECKS = {
@@ -41,8 +43,8 @@ class Pandemic(Protocol):
     """An epidemic, in which people restrict contact by the cases in their own group."""
 
     actor = Phone
-    Params = Params
     params: Params
+    Params = Params
     policies: ClassVar[Mapping[str, Policy]] = POLICIES
     """Extend this in a subclass to add your own."""
 
@@ -102,7 +104,8 @@ class Pandemic(Protocol):
             "vaccinated_on": outbreak.people.vaccinated_on,
         }
         columns |= {name: np.ma.masked_greater_equal(on, outbreak.day) for name, on in days.items()}
-        return columns | {"days_restricted": outbreak.days_restricted}
+        columns["days_restricted"] = outbreak.days_restricted
+        return columns
 
     def measures(self, run: Run) -> dict[str, Any]:
         outbreak = self.outbreak
@@ -114,10 +117,14 @@ class Pandemic(Protocol):
         if self._has_groups:
             measures |= outcomes.grouping_measures(self._world.groupings)
         shares = outcomes.daily_shares(outbreak)
-        return measures | {f"daily_{c}": shares[c].tolist() for c in ("infectious", "restricted")}
+        return measures | {"daily": {c: shares[c].tolist() for c in ("infectious", "restricted")}}
 
     def figures(self, run: Run) -> Iterable[Figure]:
         return outcomes.figures_of(self.outbreak) if self.outbreak.day else ()
+
+    @classmethod
+    def sweep_figures(cls, rows: Rows) -> Iterable[Figure]:
+        return compare(rows)
 
     @property
     def _has_groups(self) -> bool:

@@ -1,6 +1,5 @@
 """The phones' world: it hands them their contacts and results, and obeys their decisions."""
 
-from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from algorithms.pandemic.diary import Diary, Flags
 from algorithms.pandemic.outbreak import Outbreak
 from algorithms.pandemic.people import People
-from algorithms.pandemic.phone import Decision, Grouped, Morning, Vaccinated
+from algorithms.pandemic.phone import Decision, Grouped, Morning, Positive, Vaccinated
 from algorithms.pandemic.policies import Policy
 from algorithms.pandemic.population import Ints
 from algorithms.spectral import Regroup
@@ -108,21 +107,20 @@ class Epidemic(Seasons):
 
     def _hand_out_results(self, day: int) -> Flags:
         """Returns who should be warned."""
-        ids, positive = self.network.ids, self.outbreak.positive
-        contacts: defaultdict[int, dict[Id, None]] = defaultdict(dict)
+        ids, positive = self.network.ids, np.flatnonzero(self.outbreak.positive)
+        contacts: dict[int, dict[Id, None]] = {case: {} for case in positive.tolist()}
         warned = np.zeros(len(ids), bool)
         if self.policy.traces:
-            cases, others = self.diary.traced(day, np.flatnonzero(positive))
+            cases, others = self.diary.traced(day, positive)
             warned[others] = True
             for case, other in zip(cases.tolist(), others.tolist(), strict=True):
                 contacts[case][ids[other]] = None
-        usual = Morning(day)
-        for person, (id, is_positive) in enumerate(zip(ids, positive.tolist(), strict=True)):
-            if not is_positive:
-                self.tell(id, usual)
-                continue
+        for case, met in contacts.items():
             if self.diary.changes:  # They may have met since the links were last set.
-                for other in contacts[person]:
-                    self.link(id, other)
-            self.tell(id, Morning(day, True, tuple(contacts[person])))
+                for other in met:
+                    self.link(ids[case], other)
+            self.tell(ids[case], Positive(day, tuple(met)))
+        morning = Morning(day)
+        for id in ids:
+            self.tell(id, morning)
         return warned

@@ -1,0 +1,71 @@
+"""The daily masked count: `Masks.sum` for a single flag, cut down to run a million times.
+
+A term is 64 bits. Its upper half holds the flag and its lower half a 1, so the total also counts
+the members, and that comes out right only if every term arrived once and all masks cancel.
+"""
+
+from hashlib import shake_128
+
+import numpy as np
+
+from netsim import Message
+from netsim.parts import Masks, Stamped
+
+_HALF = 32
+_ALL_ONES = 2**64 - 1
+_DAYS_AT_ONCE = 32
+
+
+class Subtotal(Message, frozen=True):
+    masked: int
+
+
+class Total(Stamped, frozen=True):
+    cases: int
+
+
+class DailyCount:
+    """All members of the tree call `of` in the same round. They may leave it in different ones."""
+
+    def __init__(self, masks: Masks) -> None:
+        self._masks, self._tree = masks, masks.tree
+        self._coming: list[int] = []
+        self.size = masks.tree.size
+        self.abstains = masks.exposed
+        """No mask hides a term from a phone's only neighbour, so such a phone keeps its flag."""
+
+    async def of(self, flag: bool, day: int) -> int:
+        """How many members raise their flag."""
+        tree, kept = self._tree, flag and self.abstains
+        phone, children = tree.actor, tree.children
+        total = (self._coming or self._draw(day)).pop() + ((flag - kept) << _HALF) + 1
+        awaited = len(children)
+        while awaited > 0:
+            below = (await phone.receive(Subtotal, timeout=tree.height)).payloads
+            if not below:
+                phone.fail(f"a Subtotal of day {day} is missing")
+            awaited -= len(below)
+            for subtotal in below:
+                total += subtotal.masked
+        if tree.parent is None:
+            cases, members = divmod(total & _ALL_ONES, 1 << _HALF)
+            if members != tree.size:
+                phone.fail(f"the masks of day {day} do not cancel: a message was lost or repeated")
+            answer = Total(day, cases)
+        else:
+            phone.send(tree.parent, Subtotal(total & _ALL_ONES))
+            above = (await phone.receive(Total, timeout=2 * tree.height)).payloads
+            if not above or (answer := above[-1]).stamp != day:
+                phone.fail(f"the Total of day {day} from {tree.parent!r} is missing")
+        if children:
+            phone.broadcast(answer, children)
+        return answer.cases + kept
+
+    def _draw(self, day: int) -> list[int]:
+        masks = np.zeros(_DAYS_AT_ONCE, np.uint64)
+        for seeds, join in (self._masks.added, np.add), (self._masks.subtracted, np.subtract):
+            for seed in seeds:
+                drawn = shake_128(seed + b"day %d" % day).digest(masks.nbytes)
+                masks = join(masks, np.frombuffer(drawn, "<u8"))
+        self._coming = masks.tolist()
+        return self._coming
