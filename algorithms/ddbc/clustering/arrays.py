@@ -27,4 +27,4 @@ def totals(labels: Ints, values: Floats, count: int = 0) -> Floats:
 
 def in_batches(rows: Ints, size: int = 4096) -> list[Ints]:
     """Runs of at most `size` rows. By default, the work on one stays in the processor's cache."""
-    return np.array_split(rows, 1 + len(rows) // size)
+    return np.array_split(rows, 1 + len(rows) // size) if len(rows) else []

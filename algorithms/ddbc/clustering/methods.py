@@ -61,7 +61,7 @@ def cluster(
             k = min(k or DEFAULT_K, count - 1)
             labels[active], flagged, tables = paper_clusters(part, k, clusters, input_rows[active])
         else:
-            labels[active], flagged, k = robust_clusters(part, k and min(k, count - 1), clusters)
+            labels[active], flagged, k = robust_clusters(part, k, clusters)
         outliers[active] |= flagged
 
     labels = renumber(points.adopt(labels, left_out))

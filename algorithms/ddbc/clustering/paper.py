@@ -46,19 +46,20 @@ class PaperTables:
         """Tables IV to VIII as plain data, given each input row's name and the grid's step."""
         name = [names[row] for row in self.input_rows]
         points = np.argsort(self.input_rows).tolist()
-        nearest = self.space.neighbors(int(self.k_p.max())).rows.tolist()
+        near = self.space.neighbors(len(points) - 1)
 
-        def mutual_table(k_p: Sequence[int]) -> list[dict[str, Any]]:
-            lists = [near[:count] for near, count in zip(nearest, k_p, strict=True)]
-            return [
-                {
-                    "point": name[p],
-                    "k_p": k_p[p],
-                    "nearest": [name[q] for q in self._in_table_order(p, lists[p])],
-                    "mutual": [name[q] for q in points if q in lists[p] and p in lists[q]],
-                }
-                for p in points
-            ]
+        def line(p: int, k_p: Ints) -> dict[str, Any]:
+            others = near.rows[p]
+            listed_back = [p in near.rows[q, : k_p[q]] for q in others]
+            mutual = np.array(listed_back) & (np.arange(len(others)) < k_p[p])
+            # Equally distant points are shown partners first, then in the input's order.
+            order = np.lexsort((self.input_rows[others], ~mutual, near.squared[p]))
+            return {
+                "point": name[p],
+                "k_p": int(k_p[p]),
+                "nearest": [name[q] for q in others[order[: k_p[p]]]],
+                "mutual": [name[q] for q in others[order[mutual[order]]]],
+            }
 
         by_radius = sorted(points, key=lambda p: self.radii[p])
         by_radius = [p for p in by_radius if np.isfinite(self.radii[p])]
@@ -66,8 +67,8 @@ class PaperTables:
         number = {label: n for n, label in enumerate(labels, 1)}
         links = Links(self.partners, self.initial)
         return {
-            "first_neighbors": mutual_table([self.k] * len(points)),
-            "final_neighbors": mutual_table(self.k_p.tolist()),
+            "first_neighbors": [line(p, np.full(len(points), self.k)) for p in points],
+            "final_neighbors": [line(p, self.k_p) for p in points],
             "radii": [
                 {
                     "point": name[p],
@@ -79,12 +80,6 @@ class PaperTables:
             "initial_clusters": [[name[p] for p in points if self.initial[p] == c] for c in labels],
             "connectivity": [[links.connectivity(a, b) for b in labels] for a in labels],
         }
-
-    def _in_table_order(self, point: int, others: list[int]) -> list[int]:
-        """By distance and then as in the input, which is how the paper lists neighbours."""
-        found = self.space.nearest(len(others), np.array([point]), np.sort(others))
-        rows = found.rows[0]
-        return list(rows[np.lexsort((self.input_rows[rows], found.squared[0]))])
 
 
 def paper_clusters(

@@ -1,48 +1,77 @@
 """The robust method. docs/clustering.md explains its steps."""
 
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import minimum_spanning_tree
 
-from .arrays import Bools, Ints, renumber
+from .arrays import Bools, Ints
 from .basins import Terrain, local_dimension
+from .gaps import islands, join_across_gaps
 from .merging import merge
 from .paper import find_partners
 from .spaces import Space
 
 DEFAULT_K = 16
-LONG_CURVE = 4096
-"""On a curve the mutual graph breaks by chance about once in 2^k points. Past this, k doubles."""
 TINY = 12
 """Fewer points than this have no density to speak of."""
+SMALL = 64
+"""Among fewer points than this, a whole cluster may be smaller than k."""
+LONG_CURVE = 4096
+"""On a curve the mutual graph breaks by chance about once in 2^k points. Past this, k doubles."""
 OUTLYING = 4
 """An outlier's radius is this many times the geometric mean of its cluster's."""
-SAMPLE = 4096
-"""The number of points from which the gaps between unconnected clusters are measured."""
 
 
-def robust_clusters(space: Space, k: int | None, clusters: int | None) -> tuple[Ints, Bools, int]:
-    """Labels, outliers and the k that was used."""
+class Found(NamedTuple):
+    labels: Ints
+    outliers: Bools
+    k: int
+
+
+def robust_clusters(space: Space, k: int | None, clusters: int | None) -> Found:
     count = len(space)
-    chosen = k or max(1, min(DEFAULT_K, int(0.8 * sqrt(count))), min(8, count // 3))
-    if count < TINY:
+    chosen = min(k or _default_k(count), count - 1)
+    if count < SMALL and (apart := _by_islands(space, k, clusters)):
+        labels, strays, outliers = apart
+    elif count < TINY:
         labels, strays = _by_partners(space, chosen, clusters)
-        sparse = strays
+        outliers = strays
     else:
         terrain = Terrain(space.neighbors(chosen))
-        if (
-            k is None
-            and count > LONG_CURVE
-            and local_dimension(terrain.points.stretch.mean()) < 1.5
-        ):
+        if not k and count > LONG_CURVE and local_dimension(terrain.points.stretch.mean()) < 1.5:
             chosen *= 2
             terrain = Terrain(space.neighbors(chosen))
         labels, strays = _by_density(terrain, clusters)
-        sparse = _in_sparse_places(terrain, labels)
+        outliers = strays | _in_sparse_places(terrain, labels)
     if clusters is not None:
-        labels[~strays] = _join_across_gaps(space, np.flatnonzero(~strays), labels, clusters)
-    return space.adopt(labels, strays), strays | sparse, chosen
+        labels[~strays] = join_across_gaps(space, np.flatnonzero(~strays), labels, clusters)
+    return Found(space.adopt(labels, strays), outliers, chosen)
+
+
+def _default_k(count: int) -> int:
+    if count < TINY:
+        return count // 2
+    return int(np.clip(0.8 * sqrt(count), min(10, count // 3), DEFAULT_K))
+
+
+def _by_islands(
+    space: Space, k: int | None, clusters: int | None
+) -> tuple[Ints, Bools, Bools] | None:
+    """Labels, strays and outliers from each island alone, unless that settles too little."""
+    island = islands(space)
+    large = np.bincount(island) >= max(2, len(space) // 10)
+    strays = ~large[island]
+    if len(large) == 1 or np.count_nonzero(~strays) < (clusters or 1):
+        return None
+    labels, outliers, alone = island * len(space), strays.copy(), large.sum() == 1
+    for each in np.flatnonzero(large):
+        rows = np.flatnonzero(island == each)
+        if alone or len(rows) >= TINY:
+            found = robust_clusters(space.take(rows), k, clusters if alone else None)
+            labels[rows] += found.labels
+            outliers[rows] = found.outliers
+    return (labels, strays, outliers) if len(set(labels[~strays])) >= (clusters or 1) else None
 
 
 def _by_partners(space: Space, k: int, clusters: int | None) -> tuple[Ints, Bools]:
@@ -75,33 +104,3 @@ def _in_sparse_places(terrain: Terrain, labels: Ints) -> Bools:
     # Along a curve the same fall in density takes a far longer radius than in the plane.
     allowance = np.log(OUTLYING) * np.maximum(1, 2 / local_dimension(groups.stretch / groups.size))
     return np.asarray(terrain.level > (groups.level / groups.size + allowance)[labels])
-
-
-def _join_across_gaps(space: Space, rows: Ints, labels: Ints, clusters: int) -> Ints:
-    """Bring groups that share no mutual pair down to `clusters`: small and close ones first."""
-    labels = renumber(labels[rows])
-    sizes = np.bincount(labels)
-    count = len(sizes)
-    if count <= clusters:
-        return labels
-
-    # Rows are in the order of their hashes, so the first few of a group are a fair sample.
-    members = np.split(rows[np.argsort(labels, kind="stable")], np.cumsum(sizes)[:-1])
-    samples = [group[: 1 + SAMPLE // count] for group in members]
-    sampled = space.take(np.concatenate(samples))
-    everyone = np.arange(len(sampled))
-    starts = np.cumsum([0] + [len(sample) for sample in samples[:-1]])
-    squared = [
-        np.minimum.reduceat(sampled.nearest(1, everyone, group).squared[:, 0], starts)
-        for group in np.split(everyone, starts[1:])
-    ]
-    tree = minimum_spanning_tree(np.sqrt(squared)).tocoo()
-
-    joined = np.arange(count)
-    for _ in range(count - clusters):
-        a, b = joined[tree.row], joined[tree.col]
-        cost = np.where(a == b, np.inf, tree.data * np.minimum(sizes[a], sizes[b]) ** 2)
-        host, guest = a[cost.argmin()], b[cost.argmin()]
-        sizes[host] += sizes[guest]
-        joined[joined == guest] = host
-    return joined[labels]
