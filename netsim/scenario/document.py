@@ -31,6 +31,7 @@ _INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,99}|[1-9][0-9]{0,2}(?:_[0-9]{3}){
 _DECIMAL = re.compile(rf"[-+]?{_UNSIGNED}")
 _FRACTION = re.compile(rf"([-+]?{_UNSIGNED}) */ *({_UNSIGNED})")
 _NOT_FINITE = re.compile(r"[-+]?\.inf|\.nan", re.IGNORECASE)
+_PASTED = re.compile(r"^```|^[ -]*(\w+:)?\xa0", re.MULTILINE)
 
 
 def scalar(text: str) -> object:
@@ -61,6 +62,11 @@ class Document:
 
 
 def parse(text: str, path: Path | None = None) -> Document:
+    if pasted := _PASTED.search(text):
+        what = "Markdown fence" if pasted[0].endswith("`") else "no-break space"
+        line = text.count("\n", 0, pasted.start()) + 1
+        remedy = "It came along when the text was copied. Delete the fence, or retype the space."
+        raise InputError(f"this line has a {what}", path=path, line=line, remedy=remedy)
     try:
         return _Builder(YAML(typ="safe", pure=True).parse(text), path).document()
     except MarkedYAMLError as error:

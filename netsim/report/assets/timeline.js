@@ -78,7 +78,7 @@ class Timeline {
     let text = `${counted(end - start, "message")} in flight`;
     if (!run.whole.has(run.round) && run.log.note && inBar) {
       const sent = step === 1 ? `${counted(inBar, "message")} sent, ` : "";
-      text = `${sent}${end > start ? number(end - start) : "none"} of ${sent ? "them" : "its messages"} in this page`;
+      text = `${sent}${counted(end - start, "message")} in this page`;
     }
     byId("now").textContent = `of ${number(run.last)} · ${text}`;
   }
