@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from algorithms.ddbc.data.arrays import Floats, Ints, Pool, Words
 from algorithms.ddbc.data.hashing import scramble
+from netsim import InputError
 from netsim.tables import Column, Table, flags
 
 COORDINATE = "coordinate"
@@ -18,6 +19,7 @@ _COUNTER_NAME = re.compile(
     r"(?i:(.*[\s_.-])?(id|idx|index|key|row|no|nr|number)|row(id|num|number)|unnamed.*)"
     r"|.*[a-z](Id|ID|Key)"
 )
+_MARKED_NUMBER = r"^(\([0-9.,]+\)|[0-9.,]+-|[<>≤≥~]=? ?-?[0-9.,]+)$"
 _LARGEST = 1e300
 
 
@@ -35,6 +37,8 @@ class Tally(NamedTuple):
     numeric: int
     words: int = 0
     """Cells without a digit, such as ? or unknown."""
+    marked: int = 0
+    """Numbers with a mark that changes their meaning, such as (5), 5- or <5."""
     joined: int = 0
     finite: int = 0
     hashes: int = 0
@@ -64,7 +68,11 @@ async def choose_roles(
 
 def values_of(column: Column) -> Floats:
     """The column as a coordinate, with NaN for every gap."""
-    numbers = column.numbers()
+    try:
+        numbers = column.numbers()
+    except InputError as error:
+        error.remedy = f"{error.remedy} If {column.name} is no coordinate, `ignore` it."
+        raise
     # Adding zero turns -0.0 into 0.0, and the clip keeps differences finite.
     return np.where(np.isfinite(numbers), numbers.clip(-_LARGEST, _LARGEST) + 0.0, np.nan)
 
@@ -73,12 +81,14 @@ def _tally(column: Column, rows: Ints) -> Tally:
     filled = int(np.count_nonzero(~column.missing))
     if filled and not column.is_numeric:
         words = ~(flags(pc.match_substring_regex(column.text, "[0-9]")) | column.missing)
-        return Tally(filled, round(column.number_share * filled), int(words.sum()))
+        marked = flags(pc.match_substring_regex(column.text, _MARKED_NUMBER))
+        numeric = round(column.number_share * filled)
+        return Tally(filled, numeric, int(words.sum()), int(marked.sum()))
     values = values_of(column)
     joined = values[rows]
     hashes = _hashes(joined[~np.isnan(joined)])
     sums = int(hashes.sum()), int((hashes * hashes).sum())
-    tally = Tally(filled, filled, 0, len(rows), len(hashes), *sums)
+    tally = Tally(filled, filled, 0, 0, len(rows), len(hashes), *sums)
     if not len(values):
         return tally
     if not ((values == values.round()) & (np.abs(values) < 2**53)).all():
@@ -94,11 +104,13 @@ def _tally(column: Column, rows: Ints) -> Tally:
 
 
 def _role(tally: Tally, named_like_counter: bool) -> str:
-    if others := tally.filled - tally.numeric:
+    if tally.numeric < tally.filled:
         # Numbers with a few typos or a mark for gaps, as against codes such as postcodes. To
         # read them as a coordinate names the cell, at the site that has it.
+        numbers = tally.numeric + tally.marked
+        others = tally.filled - numbers
         spoilt = others <= max(1, tally.filled // 20) or others == tally.words
-        return COORDINATE if spoilt and others < tally.numeric else "text"
+        return COORDINATE if spoilt and others < numbers else "text"
     if 2 * tally.finite < tally.joined:
         return "mostly missing"
     # Values are all equal when their hashes have no variance.

@@ -40,7 +40,9 @@ def test_an_unnamed_index_with_holes_is_a_counter(ddbc, tmp_path):
     assert ddbc({"a": tmp_path / "a.csv"}).measures["coordinates"] == "x"
 
 
-@pytest.mark.parametrize("cells", [["1", "2.5", "3,o", "4"], ["1", "2", "?", "?", "5"]])
+@pytest.mark.parametrize(
+    "cells", [["1", "2.5", "3,o", "4"], ["1", "2", "?", "?", "5"], ["1", "2", "(3)", "4-", "<5"]]
+)
 def test_a_typo_does_not_turn_numbers_into_text(ddbc, tmp_path, cells):
     (tmp_path / "a.csv").write_text(
         "x;y\n" + "".join(f"{cell};{n}\n" for n, cell in enumerate(cells))
