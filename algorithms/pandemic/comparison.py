@@ -167,7 +167,8 @@ def _interval(gap: Callable[[Floats, Floats], Floats], unit: str, a: Floats, b: 
     if not np.isfinite([a[0], b[0], gaps[0]]).all():
         return ""
     low, high = np.nanquantile(gaps, [0.025, 0.975], method="nearest")
-    return f"{gaps[0]:+.0f}{unit}" + (f" ({low:+.0f} to {high:+.0f})" if high > low else "")
+    spread = f" ({low:+z.0f} to {high:+z.0f})" if high > low + 1e-6 else ""
+    return f"{gaps[0]:+z.0f}{unit}{spread}"
 
 
 def _setting(rows: Rows, dials: list[str]) -> str:

@@ -1,9 +1,11 @@
 """The keys of `protocol:` in a pandemic scenario."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from algorithms.pandemic.policies import POLICIES, Policy
 from algorithms.spectral.params import Params as Grouping
 from netsim import Settings
 from netsim.tables import Number
@@ -65,6 +67,9 @@ class Vaccination(Settings):
 
 
 class Params(Settings):
+    policies: ClassVar[Mapping[str, Policy]] = POLICIES
+    """Extend this in a subclass to add your own."""
+
     policy: str = "groups"
     """groups, groups_and_tracing, tracing, districts, random_groups, everyone or nothing."""
     threshold: Share = 0.01
@@ -100,6 +105,13 @@ class Params(Settings):
     """The days of contact that phones have seen before the outbreak."""
     memory: Span = 14
     """How many past days of a contact file a grouping uses."""
+
+    @field_validator("policy")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if name not in cls.policies:
+            raise ValueError(f"there is no such policy; give one of {', '.join(cls.policies)}")
+        return name
 
     @field_validator("groups")
     @classmethod

@@ -1,11 +1,11 @@
 """A phone that finds its group, counts the group's cases each morning, and decides for itself."""
 
 from math import inf
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from algorithms.pandemic.counting import DailyCount
 from algorithms.pandemic.params import Params
-from algorithms.pandemic.policies import Policy, View
+from algorithms.pandemic.policies import View
 from algorithms.pandemic.regrouping import RegroupingPhone
 from algorithms.spectral import Regroup
 from algorithms.spectral.group import sides_of, those_on
@@ -56,11 +56,10 @@ _NEWS = Morning, Positive, Vaccinated, Regroup
 
 
 class Phone(RegroupingPhone):
-    policy: ClassVar[Policy]
-
     def __init__(self) -> None:
         self.plan: Params = self.params  # type: ignore[assignment]
         self.params = self.plan.groups
+        self.policy = self.plan.policies[self.plan.policy]
         self.count: DailyCount | None = None
         self.positive_on = -inf
         self.until = 0.0

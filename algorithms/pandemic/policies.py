@@ -1,9 +1,12 @@
 """The rules by which people restrict their contacts."""
 
-from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from __future__ import annotations
 
-from algorithms.pandemic.params import Params
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from algorithms.pandemic.params import Params
 
 
 class View(NamedTuple):

@@ -1,8 +1,7 @@
 """The protocol as the experimenter sees it: inputs, who decides, checks and results."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
-from typing import Any, ClassVar
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from algorithms.pandemic.outbreak import Outbreak
 from algorithms.pandemic.params import Params
 from algorithms.pandemic.people import People, classes_of
 from algorithms.pandemic.phone import Phone
-from algorithms.pandemic.policies import POLICIES, Policy
 from algorithms.pandemic.worlds import Circles, Epidemic, Seasons
 from algorithms.spectral import Spectral
 from netsim import Actor, Check, Id, InputError, Network, Protocol, Run, World, simulate
@@ -45,18 +43,11 @@ class Pandemic(Protocol):
     actor = Phone
     params: Params
     Params = Params
-    policies: ClassVar[Mapping[str, Policy]] = POLICIES
-    """Extend this in a subclass to add your own."""
 
     def prepare(self, source: Any, seed: int) -> Network:
         network: Network = source
         params = self.params
-        if params.policy not in self.policies:
-            raise InputError(
-                f"there is no policy named {params.policy!r}",
-                remedy=f"Give one of {', '.join(self.policies)}.",
-            )
-        self.policy = policy = self.policies[params.policy]
+        self.policy = policy = params.policies[params.policy]
         self._by_phones = params.decided_by == "phones" and not policy.needs_authority
         self._network, self._seed = network, seed
         if policy.counts == "column":
@@ -76,7 +67,7 @@ class Pandemic(Protocol):
         }
 
     def role(self, id: Id) -> type[Actor]:
-        return _following(self.actor, self.policy) if self._by_phones else Bystander
+        return self.actor if self._by_phones else Bystander
 
     def world(self) -> World:
         self._world: Epidemic | Authority
@@ -152,22 +143,19 @@ class Pandemic(Protocol):
         network, seasons = self._network, Seasons(self.outbreak.people, self.outbreak.diary)
 
         class Grouping(Protocol):
-            actor = _following(self.actor, POLICIES["groups"])
+            actor = self.actor
             Params = type(self.params)
 
             def world(self) -> World:
                 return seasons
 
         def find() -> Sequence[Circles]:
-            simulate(network, Grouping, params=self.params, seed=self._seed)
+            run = simulate(network, Grouping, params=self.params, seed=self._seed, strict=False)
+            if not run.ok:
+                raise InputError(f"the phones found no groups: {run.describe()}")
             return seasons.groupings
 
         parts = [(p.starts, p.targets, p.weights, p.notes) for p in (network, *network.periods)]
         settings = self.params.model_dump_json(include=_GROUPS_DEPEND_ON)
         people = repr((network.ids, network.attrs.get("risk"), self.actor))
         return remembered((parts, network.timeline, people, settings, self._seed), find)
-
-
-@cache
-def _following(phone: type[Actor], policy: Policy) -> type[Actor]:
-    return type(phone.__name__, (phone,), {"policy": policy, "__module__": phone.__module__})

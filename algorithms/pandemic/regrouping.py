@@ -17,7 +17,7 @@ _LEAST_KEPT = 0.7
 _MOST_LEAK = 0.1
 """By how much the share of its contact that a group keeps inside may fall."""
 _MOST_TURNOVER = 0.5
-"""The share of a group's contact that may be new."""
+"""The share of a group's contact that may have come or gone."""
 _MOST_RISK_CHANGE = 1.5
 """The factor by which a group's risk may change, relative to its component's."""
 
@@ -97,17 +97,18 @@ class RegroupingPhone(spectral.Phone):
         if not self.among:
             return Verdict.KEEP if self.params.min_size > 1 else Verdict.POOL
         new = sum([max(now - past.weights.get(other, 0), 0) for other, now in weights.items()])
+        lost = new + sum(past.weights.values()) - sum(weights.values())
         risks = (1, 1) if self.group.masks.exposed else (past.risk, self.risk)
-        terms = volume, volume * (past.inside - self._inside()), new / unit, *risks
+        terms = volume, volume * (past.inside - self._inside()), max(new, lost) / unit, *risks
         self.volume, verdict = await self.group.masks.sum(terms, _judge, _NUMBERS)
         # A group that is too small is about to join another in any case.
         return Verdict.KEEP if self.tree.size < self.params.min_size else Verdict(verdict)
 
 
 def _judge(total: Floats) -> tuple[float, int]:
-    volume, leaked, new, risk_then, risk_now = total.tolist()
+    volume, leaked, changed, risk_then, risk_now = total.tolist()
     if leaked > _MOST_LEAK * volume or risk_then > _MOST_RISK_CHANGE * risk_now:
         return volume, Verdict.POOL.value
-    if new > _MOST_TURNOVER * volume or risk_now > _MOST_RISK_CHANGE * risk_then:
+    if changed > _MOST_TURNOVER * volume or risk_now > _MOST_RISK_CHANGE * risk_then:
         return volume, Verdict.SPLIT.value
     return volume, Verdict.KEEP.value

@@ -52,9 +52,8 @@ class Seasons(World):
         if self.diary.changes:
             self.rewire(self.diary.seen_before(day))
         if day:
-            self.tell_risks(self.groupings[-1].day + 1, day)
-            for id in ids:
-                self.tell(id, Regroup())
+            self.tell_risks(self.groupings[-1].day, day)
+            self.tell_all(Regroup())
         await self.quiet()
         results = self.results(Grouped)
         labels = codes_of(r.group if r else (id,) for id, r in zip(ids, results, strict=True))
@@ -86,7 +85,7 @@ class Epidemic(Seasons):
 
     async def run(self) -> None:
         ids, outbreak = self.network.ids, self.outbreak
-        circles = Circles.of(np.arange(len(ids)))
+        circles, until = Circles.of(np.arange(len(ids))), np.zeros(len(ids))
         for day in range(self.params.days):
             if self.policy.counts == "groups" and day in self.params.regroup_days:
                 await self.regroup(day)
@@ -94,15 +93,15 @@ class Epidemic(Seasons):
             self.tell_risks(day, day)
             warned = self._hand_out_results(day)
             await self.quiet()
-            # The owner of a phone that has stopped keeps to its last decision.
             silent = Decision(-1, 0, 0, False)
             decisions = [decision or silent for decision in self.results(Decision)]
-            days, until, *learned = map(np.array, zip(*decisions, strict=True))
+            days, decided, *learned = map(np.array, zip(*decisions, strict=True))
             truths = {"count": circles.cases(outbreak.recently_positive), "warning": warned}
             for (name, truth), held in zip(truths.items(), learned, strict=True):
                 for person in np.flatnonzero((held != truth) & (days == day))[:1]:
                     wrong = f"{ids[person]!r} had {held[person]} for {truth[person]} on day {day}"
                     self.wrong.setdefault(name, wrong)
+            until = np.maximum(until, decided)  # A restriction outlasts a phone that stops.
             outbreak.pass_day(until > day)
 
     def _hand_out_results(self, day: int) -> Flags:
@@ -120,7 +119,5 @@ class Epidemic(Seasons):
                 for other in met:
                     self.link(ids[case], other)
             self.tell(ids[case], Positive(day, tuple(met)))
-        morning = Morning(day)
-        for id in ids:
-            self.tell(id, morning)
+        self.tell_all(Morning(day))
         return warned
