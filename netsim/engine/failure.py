@@ -60,6 +60,8 @@ def from_error(error: BaseException, round: int, node: Node | None = None) -> Fa
             message += (
                 "\n  wrong: inbox = self.next_round()\n  right: inbox = await self.next_round()"
             )
+        if isinstance(error, AttributeError) and "has no setter" in message and node:
+            message += "\n  If every actor has this name already, choose another for your own."
     id, state = (node.id, node.state) if node else (None, None)
     return Failure(status, message, round, id, state, frames)
 

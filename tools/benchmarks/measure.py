@@ -1,8 +1,8 @@
 """Timing and memory, for every suite."""
 
 import gc
-import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -35,14 +35,23 @@ def timed(work: Callable[[], Any]) -> Timing:
     return Timing(result, time.process_time() - cpu, time.perf_counter() - wall)
 
 
+# Linux starts a child's peak memory at its parent's, so the parent must be a small process.
+_GO_BETWEEN = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+print(f"\\n{wall} {cpu} {usage.ru_maxrss}", end="")
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
 def in_child(argv: Sequence[Any]) -> Usage:
-    """Run a command that must succeed. Peak memory is as Linux reports it."""
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, argv)), stdout=subprocess.PIPE, text=True) as child:
-        stdout = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-    wall = time.perf_counter() - start
+    """Run a command that must succeed."""
+    command = [sys.executable, "-S", "-c", _GO_BETWEEN, *map(str, argv)]
+    child = subprocess.run(command, stdout=subprocess.PIPE, text=True)
     if child.returncode:
-        raise RuntimeError(f"{argv} exited with {child.returncode}:\n{stdout}")
-    return Usage(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, stdout)
+        raise RuntimeError(f"{argv} exited with {child.returncode}:\n{child.stdout}")
+    stdout, _, figures = child.stdout.rpartition("\n")
+    wall, cpu, peak_kib = map(float, figures.split())
+    return Usage(wall, cpu, int(peak_kib) * 1024, stdout)

@@ -1,0 +1,109 @@
+"""One simulation on two MPI ranks against one process, and the costs behind larger estimates."""
+
+import json
+import resource
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from measure import Row, in_child
+from pyarrow import parquet
+from scipy.spatial import KDTree
+
+HERE = Path(__file__).parent
+ROUNDS = 50
+SCENARIO = f"""
+topology: {{edges: links.parquet, attributes: {{value: {{uniform: [0, 1]}}}}}}
+protocol: {{name: "{HERE / "workloads.py"}:Consensus", rounds: {ROUNDS}}}
+log: false
+"""
+
+
+def write_scenario(folder, pairs):
+    folder.mkdir()
+    links = pa.table({"source": pairs[:, 0], "target": pairs[:, 1]})
+    parquet.write_table(links, folder / "links.parquet")
+    (folder / "scenario.yaml").write_text(SCENARIO)
+    return folder
+
+
+def geometric_pairs(nodes):
+    points = np.random.default_rng(1).random((nodes, 2))
+    return KDTree(points).query_pairs(np.sqrt(10 / (np.pi * nodes)), output_type="ndarray")
+
+
+def run(folder, ranks):
+    """Wall seconds of the whole command, of one round, and each rank's peak bytes."""
+    mpiexec = shutil.which("mpiexec", path=Path(sys.executable).parent) or "mpiexec"
+    launcher = [mpiexec, "-n", ranks] if ranks > 1 else []
+    usage = in_child([*launcher, sys.executable, __file__, folder])
+    lines = list(map(json.loads, usage.stdout.splitlines()))
+    return usage.wall, max(line["round"] for line in lines), [line["peak"] for line in lines]
+
+
+def crossing_messages(folder):
+    from netsim import load_scenario
+    from netsim.ranks.partition import owners
+
+    network, _ = load_scenario(folder).preview()
+    owner, (first, second, _) = owners(network, 2), network.links()
+    return 2 * int((owner[first] != owner[second]).sum())
+
+
+def rows(quick):
+    nodes = 20_000 if quick else 200_000
+    with tempfile.TemporaryDirectory() as scratch:
+        geometric = write_scenario(Path(scratch, "geometric"), geometric_pairs(nodes))
+        (one, round_of_one, (alone,)), (two, round_of_two, peaks) = (
+            run(geometric, ranks) for ranks in (1, 2)
+        )
+        name = f"{nodes:,}-node geometric graph, {ROUNDS} rounds: two ranks against one"
+        yield Row(
+            name, f"{one / two:.2f}× ({two:.1f} s against {one:.1f} s)", "1.5×", one >= 1.5 * two
+        )
+        yield Row("Its rounds alone", f"{round_of_one / round_of_two:.2f}×")
+        shares = " and ".join(f"{peak / alone:.0%}" for peak in sorted(peaks, reverse=True))
+        yield Row(
+            "Memory per rank",
+            f"{shares} of {alone / 2**20:,.0f} MiB",
+            "60%",
+            max(peaks) <= 0.6 * alone,
+        )
+        yield Row("Time per actor and round", f"{round_of_one / nodes * 1e6:.1f} µs")
+        yield Row("Messages that cross, per round", f"{crossing_messages(geometric):,}")
+
+        # Random links can't be kept on one rank, so this run's extra time is that of crossing.
+        pairs = np.random.default_rng(1).integers(nodes // 4, size=(5 * nodes // 4, 2))
+        tangled = write_scenario(Path(scratch, "tangled"), pairs)
+        extra = run(tangled, 2)[1] - run(tangled, 1)[1] / 2
+        cost = extra / (crossing_messages(tangled) / 2)
+        yield Row("Time per crossing message, on a random graph", f"{cost * 1e6:.2f} µs")
+
+
+def child(folder):
+    from netsim import Observer, run_scenario
+    from netsim.ranks import lead
+
+    class Clock(Observer):
+        reads_traffic = False
+
+        def round_ended(self, traffic):
+            ticks.append(time.perf_counter())
+
+    def work():
+        with tempfile.TemporaryDirectory() as out:
+            assert run_scenario(folder, out=out, observers=[Clock()]).ok
+
+    ticks = []
+    lead(work)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    line = {"peak": peak, "round": float(np.median(np.diff(ticks))) if ticks else 0}
+    sys.stdout.write(json.dumps(line) + "\n")
+
+
+if __name__ == "__main__":
+    child(sys.argv[1])
