@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import glob
 import re
+import shutil
 import tempfile
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,14 +46,15 @@ def source(path: Path) -> str:
 
 class Database:
     def __init__(self, files: list[Path]) -> None:
-        self._place = files[0]
-        self._spill = tempfile.TemporaryDirectory(prefix="netsim-")
+        self._files = files
+        spill = tempfile.mkdtemp(prefix="netsim-")
+        weakref.finalize(self, shutil.rmtree, spill, ignore_errors=True)
         self.connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
-                "temp_directory": self._spill.name,
+                "temp_directory": spill,
             }
         )
         paths = [str(file.absolute()) for file in files]
@@ -101,6 +104,6 @@ class Database:
                 raise InputError(f"the query failed: {problem}", remedy=remedy) from None
             if isinstance(error, OSError) and error.errno:
                 raise
-            raise InputError(
-                f"can't be read: {problem}", path=self._place, remedy=_DAMAGED
-            ) from None
+            named = (file for file in self._files if str(file.absolute()) in problem)
+            path = next(named, self._files[0])
+            raise InputError(f"can't be read: {problem}", path=path, remedy=_DAMAGED) from None

@@ -10,12 +10,14 @@ import hashlib
 import hmac
 import os
 import zlib
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
+from pydantic import BaseModel
 
 from netsim.engine.observer import RoundTraffic, Senders, Sent
 from netsim.engine.payload import type_name
@@ -42,11 +44,30 @@ def _content(value: Any) -> Any:
             return hashlib.file_digest(file, lambda: hashlib.sha256(b"netsim key")).digest()
     if isinstance(value, type):
         return value.__name__
-    return value.content_digest() if hasattr(value, "content_digest") else vars(value)
+    if isinstance(value, BaseModel):
+        return [getattr(value, name) for name in type(value).model_fields]
+    if hasattr(value, "content_digest"):
+        return value.content_digest()
+    return vars(value) if hasattr(value, "__dict__") else value.__reduce_ex__(2)[1:3]
 
 
 _encode = msgspec.msgpack.Encoder(enc_hook=_content).encode
 _encode_sorted = msgspec.msgpack.Encoder(enc_hook=_content, order="deterministic").encode
+
+
+def _encode_any(value: Any) -> bytes:
+    """Goes into whatever holds a huge integer, broken text, or keys that can't be sorted."""
+    with suppress(TypeError, ValueError, OverflowError):
+        return _encode_sorted(value)
+    if isinstance(value, int | str):
+        return _encode(ascii(hex(value) if isinstance(value, int) else value))
+    if isinstance(value, set | frozenset):
+        return _encode(sorted(map(_encode_any, value)))
+    if isinstance(value, dict):
+        value = list(value.items())
+    if isinstance(value, list | tuple):
+        return _encode(list(map(_encode_any, value)))
+    return _encode_any(_content(value))
 
 
 class Key:
@@ -56,14 +77,14 @@ class Key:
             str(simulation.seed),
             simulation.protocol.params,
             (network.ids, network.starts, network.targets, network.weights, dict(network.attrs)),
-            getattr(simulation, "sites", None),
+            simulation.sites,
         )
 
     @cached_property
     def _secret(self) -> bytes:
         try:
-            return hashlib.sha256(_encode_sorted(self._inputs)).digest()
-        except (TypeError, ValueError, OverflowError, RecursionError, OSError):
+            return hashlib.sha256(_encode_any(self._inputs)).digest()
+        except (TypeError, RecursionError, OSError):
             # A key that left this input out would not protect it.
             return os.urandom(32)
 

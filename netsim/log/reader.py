@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
+from inspect import currentframe
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
+from traceback import walk_stack
 from typing import TYPE_CHECKING, Any, Unpack
 
 from netsim.errors import InputError
@@ -251,9 +254,14 @@ class MessageLog:
     def _table(
         self, relation: DuckDBPyRelation, limit: int | None = None, filters: Filters | None = None
     ) -> pa.Table:
+        if limit is not None and limit < 0:
+            raise InputError(f"the limit is a number of rows, 0 or more, not {limit}")
         with self.database.explaining(self.remedy(filters or {})):
             return (relation if limit is None else relation.limit(limit)).to_arrow_table()
 
     def _say(self, note: str | None) -> None:
         if note and self._warn:
-            warnings.warn(note, IncompleteLog, stacklevel=4)
+            ours = takewhile(
+                lambda entry: entry[0].f_code.co_filename == __file__, walk_stack(currentframe())
+            )
+            warnings.warn(note, IncompleteLog, stacklevel=len(list(ours)) + 1)
