@@ -7,7 +7,7 @@ sites:
   generate: {sites: 3, shared: 10, rows: 100}
 protocol: {name: ddbc, clusters: 3}
 sweep:
-  repetitions: 5
+  repetitions: 3
   vary:
     figure:
       cases:

@@ -79,9 +79,9 @@ def _against(size: str, rows: Rows, case: str) -> Iterator[Figure]:
     )
     yield Lines(
         title=f"Time {where}",
-        caption="The median time that the simulation took. Links have no latency.",
+        caption="The median over the repetitions, for all actors together.",
         x_label=_SIZES[size],
-        y_label="seconds",
+        y_label="CPU seconds",
         log_y=True,
         series=seconds,
     )

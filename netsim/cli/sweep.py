@@ -75,6 +75,9 @@ def sweep(
                     watcher=display,
                 )
         elif leads:
+            if not is_sweep(scenario):
+                remedy = "It is named in the last line that the sweep prints."
+                raise InputError("--row goes with the folder of a sweep", remedy=remedy)
             folder = open_sweep(scenario)
             if vary or repetitions or jobs or seed is not None or (row is None and (fixed or out)):
                 remedy = "To resume or extend the sweep, give its scenario file again."

@@ -121,7 +121,7 @@ class _Worker:
             return answer
         if late.is_set():
             failure = f"{TIMED_OUT}: stopped after the sweep's `timeout` of {self._timeout:g} s"
-            return {"status": TIMED_OUT, "ok": False, "failure": failure, "seconds": self._timeout}
+            return {"status": TIMED_OUT, "ok": False, "failure": failure, "limit": self._timeout}
         return {"status": KILLED, "ok": False, "failure": _cause_of_death(process.returncode)}
 
     def dismiss(self) -> None:

@@ -35,7 +35,7 @@ def is_settled(outcome: Outcome | None, timeout: float | None) -> bool:
     if outcome is None or outcome["status"] == KILLED:
         return False
     if outcome["status"] == TIMED_OUT:
-        return timeout is not None and timeout <= outcome["seconds"]
+        return timeout is not None and timeout <= outcome["limit"]
     return True
 
 

@@ -31,6 +31,7 @@ class Overview:
         wanted = manifest.show or ["rounds", "messages", *own[:MEASURES_SHOWN]]
         wanted = ["ok", *wanted] if self.failed else wanted
         self.shown = [name for name in dict.fromkeys(wanted) if name in numeric]
+        self._short = _short_names(rows.axes, [*self.shown, "runs"])
 
     def verdict(self) -> str:
         done, total, failed = len(self.rows), len(self.manifest), len(self.failed)
@@ -66,9 +67,9 @@ class Overview:
 
     def figures(self) -> Iterator[Figure]:
         along: dict[str | None, list[int]] = {}
-        counts = {axis: self._numbers_along(axis) for axis in self.rows.axes}
+        counts = {a: len(self._values_along(a)) for a in self.rows.axes if self._is_numeric(a)}
         for number in self.settings:
-            numeric = [axis for axis in self._axes(number) if counts[axis] > 1]
+            numeric = [axis for axis in self._axes(number) if counts.get(axis, 0) > 1]
             along.setdefault(max(numeric, key=counts.__getitem__, default=None), []).append(number)
         for name in self.shown if len(self.settings) > 1 else ():
             for axis, numbers in along.items():
@@ -77,9 +78,11 @@ class Overview:
         yield self.means()
         yield from self._differences()
 
-    def _numbers_along(self, axis: str) -> int:
-        values = {self._value(n, axis) for n in self.settings if axis in self._axes(n)}
-        return len(values) if all(type(value) in (int, float) for value in values) else 0
+    def _values_along(self, axis: str) -> set[Any]:
+        return {self._value(n, axis) for n in self.settings if axis in self._axes(n)}
+
+    def _is_numeric(self, axis: str) -> bool:
+        return all(type(value) in (int, float) for value in self._values_along(axis))
 
     def _curves(self, name: str, axis: str, numbers: Sequence[int]) -> Lines:
         groups: dict[str, Rows] = {}
@@ -112,11 +115,12 @@ class Overview:
 
     def _differences(self) -> Iterator[Table]:
         """Along an axis of names if there is one, since those are what people compare."""
-        if len(self.manifest.seeds) < 2 or not self.rows.axes:
+        axes = [axis for axis in self.rows.axes if len(self._values_along(axis)) > 1]
+        if len(self.manifest.seeds) < 2 or not axes:
             return
-        axis = min(self.rows.axes, key=lambda axis: self._numbers_along(axis) > 0)
+        axis = min(axes, key=self._is_numeric)
         numbers = [number for number in self.settings if axis in self._axes(number)]
-        first = self._value(numbers[0], axis) if numbers else None
+        first = self._value(numbers[0], axis)
         bases = {self._label(n, axis): n for n in numbers if self._value(n, axis) == first}
         pairs = {
             number: base
@@ -143,23 +147,24 @@ class Overview:
     def _label(self, number: int, without: str | None = None) -> str:
         values = {axis: self._value(number, axis) for axis in self._axes(number) if axis != without}
         return ", ".join(
-            value if isinstance(value, str) else f"{self._short(axis)} {_text(value)}"
+            value if isinstance(value, str) else f"{self._short[axis]} {_text(value)}"
             for axis, value in values.items()
         )
 
-    def _short(self, axis: str) -> str:
-        """A key's last part, unless another axis or column goes by that."""
-        last = axis.rpartition(".")[2]
-        uses = Counter(name.rpartition(".")[2] for name in [*self.rows.axes, *self.shown, "runs"])
-        return last if uses[last] == 1 and not last.isdecimal() else axis
-
     def _axis_columns(self, numbers: Sequence[int]) -> dict[str, Any]:
         return {
-            self._short(axis): [
+            self._short[axis]: [
                 _text(self._value(n, axis)) if axis in self._axes(n) else "" for n in numbers
             ]
             for axis in self.rows.axes
         }
+
+
+def _short_names(axes: Sequence[str], others: Sequence[str]) -> dict[str, str]:
+    """Each key's last part, unless another axis or column goes by that."""
+    lasts = {axis: axis.rpartition(".")[2] for axis in axes}
+    uses = Counter([*lasts.values(), *others])
+    return {a: last if uses[last] == 1 and not last.isdecimal() else a for a, last in lasts.items()}
 
 
 def _text(value: Any) -> str:

@@ -72,22 +72,23 @@ def run_sweep(
 
 def _make_runs(plan: Plan, path: Path, jobs: int, ranks: Dispatcher | None, told: Watcher) -> None:
     manifest, known = plan.manifest, read_journal(path)
-    slots = {slot.key: slot for slot in manifest.slots()}  # Two cases may be the same scenario.
-    kept = {key for key in slots if is_settled(known.get(key), manifest.timeout)}
-    failed = sum(not known[key]["ok"] for key in kept)
-    if kept:
-        told.note(f"Resuming: {counted(len(kept), 'run')} kept, {len(slots) - len(kept):,} to do")
+    todo, failed, total = {}, 0, len(manifest)
+    for slot in manifest.slots():
+        if is_settled(known.get(slot.key), manifest.timeout):
+            failed += not known[slot.key]["ok"]
+        else:
+            todo[slot.key] = slot  # Two cases may come to the same scenario, which runs once.
+    if known:
+        told.note(f"Resuming, with {counted(len(todo), 'run')} to do")
     remove_exports(path)
     with closing(Journal(path)) as journal:
-        agenda = Agenda(
-            (plan.task(slot) for key, slot in slots.items() if key not in kept), journal
-        )
+        agenda = Agenda(map(plan.task, todo.values()), journal)
         with (
             ranks.sharing(agenda, jobs, manifest.timeout) if ranks else nullcontext(),
             Crew(min(jobs, agenda.open), manifest.timeout, agenda.take, agenda.hand_in) as crew,
         ):
             while agenda.open:
-                told.advanced(len(slots) - agenda.open, failed + agenda.failed, len(slots))
+                told.advanced(total - agenda.open, failed + agenda.failed, total)
                 crew.wait(POLL_SECONDS if ranks else _SECONDS_PER_LOOK)
                 if ranks:
                     ranks.serve(agenda)

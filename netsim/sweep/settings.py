@@ -143,3 +143,10 @@ class Sweep(Settings):
     """The seconds after which a run is stopped and recorded as failed."""
     may_fail: bool = False
     """Whether failed runs and checks are findings, which leave the exit status at 0."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _axes_are_under_vary(cls, keys: Any) -> Any:
+        if isinstance(keys, dict) and (dotted := [key for key in keys if "." in str(key)]):
+            raise ValueError(f"{dotted[0]} goes under `vary`, as in vary: {{{dotted[0]}: [...]}}")
+        return keys

@@ -54,10 +54,10 @@ def attempt(task: Task) -> Outcome:
 
 def _run(scenario: Scenario) -> Outcome:
     simulation = scenario.simulation()
-    began = time.perf_counter()
+    began = time.process_time()  # Unlike the clock, this does not depend on the other workers.
     while not simulation.done:
         simulation.step(64)
-    seconds = time.perf_counter() - began
+    seconds = time.process_time() - began
     run = simulation.finish()
     measures = hook(run, lambda: dict(_flat(run.protocol.measures(run) or {}))) or {}
     measures |= _flat({"faults": run.faults})

@@ -1,0 +1,43 @@
+from pathlib import Path
+
+from netsim import SweepFolder
+from netsim.figures import Bars, Lines, Table
+from netsim.sweep.overview import Overview
+from netsim.sweep.plan import Plan
+
+
+def overview(path, score):
+    manifest = Plan(path).manifest
+    outcomes = {
+        slot.key: {"status": "ok", "ok": True, "measures": {"score": score(slot)}}
+        for slot in manifest.slots()
+    }
+    return Overview(SweepFolder(Path(), manifest, outcomes))
+
+
+def test_curves_run_along_the_longest_numeric_axis_and_differences_are_paired(scenario):
+    vary = "{max_rounds: [8, 9], protocol.x: [1, 10, 100], protocol.mode: [old, new]}"
+
+    def score(slot):
+        values = slot.setting.values
+        return values["protocol.x"] + 50 * slot.repetition + 3 * (values["protocol.mode"] == "new")
+
+    curves, means, paired = overview(scenario(f"{{repetitions: 3, vary: {vary}}}"), score).figures()
+    assert (curves.x_label, curves.log_x, len(curves.series)) == ("protocol.x", True, 4)
+    assert (curves.series[1].name, curves.series[1].y) == ("max_rounds 8, new", [104, 113, 203])
+    assert means.columns["score"][0] == "101 ± 120"
+    assert paired.title.endswith("protocol.mode = old")
+    assert paired.columns["score"] == ["3"] * 6
+
+
+def test_a_case_without_axes_gets_a_bar_and_is_the_baseline_of_the_others(scenario):
+    cases = "{none: {}, some: {vary: {protocol.x: [1, 2]}}}"
+    path = scenario(f"{{repetitions: 2, vary: {{policy: {{cases: {cases}}}}}}}")
+    figures = list(overview(path, lambda slot: slot.setting.values.get("protocol.x", 0)).figures())
+    assert list(map(type, figures)) == [Bars, Lines, Table, Table]
+    assert figures[-1].columns == {"policy": ["some"] * 2, "x": ["1", "2"], "score": ["1", "2"]}
+
+
+def test_a_misspelt_column_is_pointed_out(scenario):
+    [(_, note)] = overview(scenario("{show: [scor]}"), lambda _: 1).facts()
+    assert note.endswith("`scor`; try score")
