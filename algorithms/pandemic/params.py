@@ -79,6 +79,7 @@ class Params(Settings):
     column: str = "district"
     """The node attribute by which the policy `districts` counts."""
     days: Span = 240
+    """The length of the run."""
     remaining: Share = 0.25
     """The share of a contact's time that is left while either person restricts."""
     household: str | None = "household"
@@ -87,11 +88,12 @@ class Params(Settings):
     testing: Testing = Field(default_factory=Testing)
     tracing: Tracing = Field(default_factory=Tracing)
     vaccination: Vaccination = Field(default_factory=Vaccination)
-    groups: Grouping = Field(default_factory=Grouping, validate_default=True)
+    groups: Grouping = Field(default_factory=lambda: Grouping(min_size=_SMALLEST_GROUP))
     """The keys of the protocol `spectral`. Here `min_size` is 10 by default."""
     regroup_every: Span | None = 30
     """The days between groupings, or null to group once."""
     regroup_from: Literal["last", "scratch"] = "last"
+    """Whether a regrouping starts from the last result. A bisection never does."""
     decided_by: Literal["phones", "authority"] = "phones"
     """An authority applies the same rule to the phones' groups with no messages, and far faster.
     Districts, random groups and everyone are always an authority's."""
