@@ -104,7 +104,8 @@ class Terrain:
 
         def climb(rows: Ints) -> Ints:
             others, squared = self.near.rows[rows, :width], self.near.squared[rows, :width]
-            uphill = self.level[others] < self.level[rows, None]
+            rise = self.level[rows, None] - self.level[others]
+            uphill = (rise > 0) | ((rise == 0) & (others < rows[:, None]))
             uphill &= squared <= REACH**2 * self.reach[others]
             return np.where(uphill.any(axis=1), self.near.rows[rows, uphill.argmax(axis=1)], rows)
 

@@ -8,6 +8,8 @@ from .spaces import Space
 
 CLEAR = 3
 """A gap is clear if it is this many times as wide as any step that holds the rest together."""
+MOST_JOINED = 1024
+"""Joining groups takes the gap between every two of them, which limits their number."""
 SAMPLE = 4096
 """The number of points from which the gaps between unconnected groups are measured."""
 

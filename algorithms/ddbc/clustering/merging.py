@@ -9,6 +9,8 @@ from .basins import Borders, Groups, local_dimension
 # docs/clustering.md says on what.
 VALLEY = 0.08
 SADDLE = 1.2
+CONTRAST = 0.3
+MOST_DIMENSIONS = 4
 NECK = 0.9
 NARROW = 1.6
 SMALL = 1.3
@@ -27,11 +29,15 @@ def separation(groups: Groups, borders: Borders, k: int) -> Floats:
     a, b = borders.first, borders.second
     size = groups.size[a] + groups.size[b]
     dimension = local_dimension((groups.stretch[a] + groups.stretch[b]) / size)
+    # Tied distances, as among yes-or-no columns, pass for dozens of dimensions.
+    dimension = np.minimum(dimension, MOST_DIMENSIONS)
     # Never quite zero, even on a lattice.
     noise = (groups.roughness[a] + groups.roughness[b]) / size + 0.006
 
     level = groups.level / groups.size
-    mean_depth = borders.level / borders.weight - (level[a] + level[b]) / 2
+    # Without the cap, any sparse fringe or background would seem a valley away from its core.
+    inside = np.maximum((level[a] + level[b]) / 2, np.maximum(level[a], level[b]) - CONTRAST)
+    mean_depth = borders.level / borders.weight - inside
     saddle_depth = borders.saddle - np.maximum(groups.peak[a], groups.peak[b])
     valley = (mean_depth + SADDLE * saddle_depth) * dimension * np.sqrt(dimension) / noise
 

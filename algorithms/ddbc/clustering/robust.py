@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Bools, Ints
 from .basins import Terrain, local_dimension
-from .gaps import islands, join_across_gaps
+from .gaps import MOST_JOINED, islands, join_across_gaps
 from .merging import merge
 from .paper import find_partners
 from .spaces import Space
@@ -21,6 +21,8 @@ LONG_CURVE = 4096
 """On a curve the mutual graph breaks by chance about once in 2^k points. Past this, k doubles."""
 OUTLYING = 4
 """An outlier's radius is this many times the geometric mean of its cluster's."""
+MOST_STRAYS = 0.1
+"""If a larger share of the points is in groups too small to count, the clusters are small."""
 
 
 class Found(NamedTuple):
@@ -45,6 +47,7 @@ def robust_clusters(space: Space, k: int | None, clusters: int | None) -> Found:
         labels, strays = _by_density(terrain, clusters)
         outliers = strays | _in_sparse_places(terrain, labels)
     if clusters is not None:
+        strays = strays | ~_in_largest_groups(labels, ~strays, max(clusters, MOST_JOINED))
         labels[~strays] = join_across_gaps(space, np.flatnonzero(~strays), labels, clusters)
     return Found(space.adopt(labels, strays), outliers, chosen)
 
@@ -94,9 +97,15 @@ def _by_density(terrain: Terrain, clusters: int | None) -> tuple[Ints, Bools]:
     while True:
         labels = merge(groups, borders, terrain.k, smallest, clusters)[basins]
         large = np.bincount(labels) >= smallest
-        if np.count_nonzero(large) >= wanted:
-            return labels, ~large[labels]
+        strays = ~large[labels]
+        too_many = strays.mean() > MOST_STRAYS and smallest > terrain.k
+        if np.count_nonzero(large) >= wanted and not too_many:
+            return labels, strays
         smallest //= 2
+
+
+def _in_largest_groups(labels: Ints, counted: Bools, most: int) -> Bools:
+    return np.isin(labels, np.argsort(-np.bincount(labels[counted]), kind="stable")[:most])
 
 
 def _in_sparse_places(terrain: Terrain, labels: Ints) -> Bools:

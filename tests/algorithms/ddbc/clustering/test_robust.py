@@ -122,3 +122,33 @@ def test_an_extreme_row_moves_nothing_in_a_small_table(spaces, blobs, size, clus
     result = cluster(spaces.points(np.vstack([grid, [1e15, 0]])), clusters=clusters)
     assert adjusted_rand_score(without.labels, result.labels[:-1]) == 1
     assert result.outliers.tolist() == [*without.outliers, True]
+
+
+def test_a_long_tail_is_no_cluster_of_its_own(spaces):
+    values = np.random.default_rng(1).lognormal(size=(100_000, 2))
+    assert cluster(spaces.points(values * 2e4)).count == 1
+
+
+@pytest.mark.parametrize("clusters", [None, 4])
+def test_many_small_separate_groups(spaces, blobs, clusters):
+    sizes = [200] + [25] * 1199
+    grid, truth = blobs(40 * np.mgrid[:40, :30].reshape(2, -1).T, sizes)
+    result = cluster(spaces.points(grid), clusters=clusters)
+    assert result.outliers.mean() < 0.01
+    assert result.count == pytest.approx(clusters or len(sizes), rel=0.01)
+    assert len(set(zip(truth, result.labels, strict=True))) < 1.15 * len(sizes)
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        np.eye(100),
+        np.mgrid[:40, :40].reshape(2, -1).T,
+        np.random.default_rng(0).integers(2, size=(20_000, 20)),
+    ],
+    ids=["equidistant", "lattice", "yes or no"],
+)
+def test_ties_alone_make_neither_clusters_nor_outliers(spaces, grid):
+    result = cluster(spaces.points(grid))
+    assert result.count == 1
+    assert not result.outliers.any()
