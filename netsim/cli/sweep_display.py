@@ -8,12 +8,13 @@ from typing import Any, Self
 
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Table
+from rich.text import Text
 
 from netsim.cli.output import complain, console, printable, say, show_rows
 from netsim.cli.progress import SECONDS_PER_LINE
 from netsim.runs.wording import text_of
 from netsim.sweep import SweepFolder
-from netsim.sweep.exports import REPORT
+from netsim.sweep.exports import PICTURES, REPORT, TABLES
 from netsim.sweep.overview import Overview
 from netsim.sweep.runner import Watcher
 
@@ -23,8 +24,9 @@ MAX_LINES = 40
 class Display(Watcher):
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
-        self._began = self._last_line = time.monotonic()
-        self._kept: int | None = None
+        self._last_line = time.monotonic()
+        self._marks: dict[int, float] = {}
+        """When the count of runs had its first two values. Workers start up between them."""
         self._bar = Progress(
             BarColumn(),
             TextColumn("{task.description}"),
@@ -50,10 +52,12 @@ class Display(Watcher):
         if self._quiet:
             return
         now = time.monotonic()
-        self._kept = done if self._kept is None else self._kept
+        if len(self._marks) < 2:
+            self._marks.setdefault(done, now)
+        then, since = max(self._marks.items())
         text = f"{done:,} of {total:,} runs" + f", {failed:,} failed" * (failed > 0)
-        if done > self._kept:
-            left = (now - self._began) / (done - self._kept) * (total - done)
+        if then < done < total:
+            left = (now - since) / (done - then) * (total - done)
             text += f", about {timedelta(seconds=round(left))} left"
         if sys.stderr.isatty():
             self._bar.update(self._task, completed=done, total=total, description=text)
@@ -85,25 +89,24 @@ def show_sweep(sweep: SweepFolder, quiet: bool) -> None:
     if overview.failed:
         row = overview.failed[0]["row"]
         say(f"To see a run alone, with its log: netsim sweep {sweep.path} --row {row}")
-    if (sweep.path / REPORT).exists():
-        say(f"Saved in {sweep.path}: runs.csv, runs.parquet, means.csv and {REPORT}")
+    if saved := [name for name in (*TABLES, REPORT, PICTURES) if (sweep.path / name).exists()]:
+        say(f"Saved in {sweep.path}: {', '.join(saved)}")
     if not sweep.complete:
         say("The command that began the sweep resumes it.")
 
 
 def _show_table(title: str, columns: Mapping[str, Any]) -> None:
-    from rich.text import Text
-
-    table = Table(box=None, header_style="dim", padding=(0, 0, 0, 2))
-    for name in columns:
-        table.add_column(Text(printable(name)), justify="right", overflow="fold")
-    rows = list(zip(*columns.values(), strict=False))
-    for row in rows[:MAX_LINES]:
-        table.add_row(*(Text(printable(text_of(cell))) for cell in row))
-    out = console()
-    if not out.is_terminal:
-        out.width = 10_000
+    """Long headings wrap, and values never do."""
+    table, out = Table(box=None, header_style="dim", padding=(0, 0, 0, 2)), console()
+    headings = [printable(name).replace("_", " ") for name in columns]
+    cells = [[printable(text_of(cell)) for cell in each[:MAX_LINES]] for each in columns.values()]
+    for heading, texts in zip(headings, cells, strict=True):
+        width = max(map(len, ["", *heading.split(), *texts]))
+        table.add_column(Text(heading), justify="right", width=max(width, min(len(heading), 12)))
+    for row in zip(*cells, strict=False):
+        table.add_row(*map(Text, row))
+    out.width = 10_000
     say(title)
     out.print(table)
-    if len(rows) > MAX_LINES:
-        say(f"  and {len(rows) - MAX_LINES:,} more rows")
+    if (more := max(map(len, columns.values()), default=0) - MAX_LINES) > 0:
+        say(f"  and {more:,} more rows")

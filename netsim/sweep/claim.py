@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from netsim.errors import InputError
 from netsim.runs.storage import RUNS, write_whole
 from netsim.sweep.folder import read_manifest
-from netsim.sweep.journal import JOURNAL, read_journal
+from netsim.sweep.journal import JOURNAL, is_result, read_journal
 from netsim.sweep.manifest import CODE, MANIFEST, Manifest
 
 _LOCK = ".lock"
@@ -69,7 +69,7 @@ def _obstacle(path: Path, manifest: Manifest, held: ExitStack) -> str | None:
     if not (path / MANIFEST).is_file():
         return None
     older = read_manifest(path)
-    finished = {key for key, outcome in read_journal(path).items() if "rounds" in outcome}
+    finished = {key for key, outcome in read_journal(path).items() if is_result(outcome)}
     if finished <= _keys(manifest):
         return None
     return f"holds other results: {'; '.join(older.differences(manifest))}"

@@ -13,7 +13,6 @@ from pyarrow import parquet
 from netsim.engine.failure import from_error
 from netsim.figures import Bars, Lines, Scatter
 from netsim.protocol import Protocol
-from netsim.report.frame import destination, figures_page
 from netsim.runs import wording
 from netsim.runs.pictures import stored_figure
 from netsim.runs.spreadsheet import write_csv
@@ -25,12 +24,13 @@ from netsim.sweep.tables import means_table, runs_table
 
 REPORT = "report.html"
 PICTURES = "figures"
-_EXPORTS = "runs.csv", "runs.parquet", "means.csv", FIGURES, REPORT
+TABLES = "runs.csv", "runs.parquet", "means.csv"
 
 
 def remove_exports(folder: Path) -> None:
     """After a kill, a table from an earlier and smaller sweep would pass for this one's."""
-    for path in [*map(folder.joinpath, _EXPORTS), *(folder / PICTURES).glob("[0-9]*-*.png")]:
+    files = map(folder.joinpath, [*TABLES, FIGURES, REPORT])
+    for path in [*files, *(folder / PICTURES).glob("[0-9]*-*.png")]:
         path.unlink(missing_ok=True)
 
 
@@ -44,18 +44,19 @@ def write_exports(
     for name, table in ("runs.csv", runs), ("means.csv", means_table(rows, sweep.manifest)):
         with whole_file(sweep.path / name) as file:
             write_csv(table, file)
-    figures = list(_own_figures(sweep, protocols, note)) if sweep.complete else []
-    write_whole(sweep.path / FIGURES, json.dumps(figures).encode())
-    _draw(figures, sweep.path / PICTURES)
-    write_report(sweep, None)
+    if sweep.complete:  # Ctrl-C should not have to wait for pictures.
+        figures = list(_own_figures(sweep, protocols, note))
+        write_whole(sweep.path / FIGURES, json.dumps(figures).encode())
+        _draw(figures, sweep.path / PICTURES)
+        write_report(sweep, None)
 
 
 def _own_figures(
     sweep: SweepFolder, protocols: Mapping[str, type[Protocol]], note: Callable[[str], None]
 ) -> Iterator[dict[str, Any]]:
     names = [setting.scenario["protocol"]["name"] for setting in sweep.manifest.settings]
+    rows = sweep.rows()
     for name, protocol in protocols.items():
-        rows = sweep.rows()
         own = Rows((row for row in rows if names[row["setting"] - 1] == name), rows.axes)
         try:
             yield from map(stored_figure, protocol.sweep_figures(own) or ())
@@ -76,6 +77,8 @@ def _draw(figures: list[dict[str, Any]], folder: Path) -> None:
 
 
 def write_report(sweep: SweepFolder, out: str | PathLike[str] | None) -> Path:
+    from netsim.report.frame import destination, figures_page
+
     path, manifest, overview = destination(sweep.path, out), sweep.manifest, Overview(sweep)
     versions = [f"{name} {number}" for name, number in manifest.versions.items()]
     about = {

@@ -97,7 +97,7 @@ class SweepFolder:
         return runs_table(self.rows(), self.manifest)
 
     def figures(self) -> list[dict[str, Any]]:
-        """What the protocols made of the rows when the sweep last stopped, as it was stored."""
+        """What the protocols made of the rows when the sweep was complete, as it was stored."""
         try:
             return list(json.loads((self.path / FIGURES).read_bytes()))
         except FileNotFoundError:

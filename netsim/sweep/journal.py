@@ -15,6 +15,8 @@ JOURNAL = "journal.jsonl"
 KILLED = "worker killed"
 TIMED_OUT = "time limit"
 
+# Bad input includes a database that is down, and a password that is not set.
+_ACCIDENTS = KILLED, TIMED_OUT, "out of memory", "interrupted", "bad input"
 _SECONDS_PER_SYNC = 1.0
 
 
@@ -30,13 +32,16 @@ def read_journal(folder: Path) -> dict[str, Outcome]:
     return outcomes
 
 
+def is_result(outcome: Outcome) -> bool:
+    """Whether the run's scenario and seed alone decided it."""
+    return outcome["status"] not in _ACCIDENTS
+
+
 def is_settled(outcome: Outcome | None, timeout: float | None) -> bool:
-    """Whether running it again would only repeat it. What killed a worker may have passed."""
-    if outcome is None or outcome["status"] == KILLED:
-        return False
-    if outcome["status"] == TIMED_OUT:
-        return timeout is not None and timeout <= outcome["limit"]
-    return True
+    """Whether running it again would only repeat it."""
+    if outcome and outcome["status"] == TIMED_OUT:
+        return timeout is not None and timeout <= outcome.get("limit", 0)
+    return outcome is not None and is_result(outcome)
 
 
 class Journal:

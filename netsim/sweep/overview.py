@@ -28,6 +28,7 @@ class Overview:
         self.failed = Rows(row for row in rows if not row["ok"])
         self._numeric = numeric = numeric_names(rows, manifest)
         own = [name for name in measure_names(rows, manifest) if name in numeric]
+        own = [name for name in own if not name.startswith("faults.")]
         wanted = manifest.show or ["rounds", "messages", *own[:MEASURES_SHOWN]]
         wanted = ["ok", *wanted] if self.failed else wanted
         self.shown = [name for name in dict.fromkeys(wanted) if name in numeric]

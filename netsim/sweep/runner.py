@@ -92,6 +92,7 @@ def _make_runs(plan: Plan, path: Path, jobs: int, ranks: Dispatcher | None, told
                 crew.wait(POLL_SECONDS if ranks else _SECONDS_PER_LOOK)
                 if ranks:
                     ranks.serve(agenda)
+    told.advanced(total, failed + agenda.failed, total)
 
 
 def _conclude(plan: Plan, path: Path, told: Watcher) -> SweepFolder:
