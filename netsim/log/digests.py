@@ -34,8 +34,6 @@ def _content(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         data = value.tolist() if value.dtype.hasobject else hashlib.sha256(value.tobytes()).digest()
         return value.dtype.str, value.shape, data
-    if isinstance(value, complex):
-        return value.real, value.imag
     if isinstance(value, Path):
         if not value.is_file():
             return str(value)
@@ -51,7 +49,14 @@ def _content(value: Any) -> Any:
     return vars(value) if hasattr(value, "__dict__") else value.__reduce_ex__(2)[1:3]
 
 
-_encode = msgspec.msgpack.Encoder(enc_hook=_content).encode
+def _checksum(value: Any) -> Any:
+    """Stands in for an array in the traffic. SHA-256 would take longer than sending it."""
+    if type(value) is np.ndarray:
+        return value.dtype.str, value.shape, zlib.crc32(value.tobytes())
+    return float(value) if isinstance(value, np.floating) else str(value)
+
+
+_encode = msgspec.msgpack.Encoder(enc_hook=_checksum).encode
 _encode_sorted = msgspec.msgpack.Encoder(enc_hook=_content, order="deterministic").encode
 
 
@@ -117,7 +122,6 @@ class Fingerprint:
                 senders.positions, senders.states, senders.targets
             )
             update(pattern)
-            # SHA-256 of these would take longer than the sparse product that made them.
             update(zlib.crc32(np.ascontiguousarray(values).data).to_bytes(4))
         self._count += 1
         if self._count % self._stride == 0:

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from binascii import hexlify
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import chain
@@ -43,6 +44,8 @@ class Renderer:
         """
         if largest > MOST_IN_LIST:
             return None
+        if kind is bytes and largest <= MOST_IN_ARRAY:
+            return [b'"0x%s"' % hexlify(payload) for payload in payloads]
         if kind in _FLAT:
             leaves: Any = payloads
         elif issubclass(kind, tuple | list) and not hasattr(kind, "_fields"):
@@ -134,8 +137,12 @@ class Renderer:
 
     def _elements(self, array: NDArray[Any]) -> Any:
         kind = array.dtype.kind
-        if kind in "biu" or (kind == "f" and array.itemsize <= 8 and np.isfinite(array).all()):
+        if kind in "biu":
             return array.tolist()
+        if kind == "f" and array.itemsize <= 8 and array.ndim == 1:
+            elements = array.tolist()
+            if math.isfinite(sum(elements)):
+                return elements
         if not array.ndim:
             return self._readable(array[()])
         return list(map(self._elements if array.ndim > 1 else self._readable, array))

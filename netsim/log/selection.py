@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Any, TypedDict
 
@@ -23,6 +24,7 @@ _VECTOR = """regexp_replace(replace(to_json(vector)::VARCHAR, 'NaN', '"nan"'),
 PAYLOAD = f"""CASE WHEN payload IS NOT NULL THEN payload
     WHEN vector IS NOT NULL THEN '{{"value":' || {_VECTOR} || '}}'
     WHEN type = 'Term' THEN '{{"value":' || {_NUMBER} || '}}' ELSE {_NUMBER} END"""
+_IN_NUMBERS = set('{"value":[0123456789.e+-,nan inf]}')
 RECEIVERS = """from_json(receivers, '["VARCHAR"]')"""
 
 
@@ -44,6 +46,7 @@ class Filters(TypedDict, total=False):
     """An SQL condition on the columns of the view `messages`."""
 
 
+_MOST_IN_PATTERN = 500
 _LISTED = "actor", "sender", "receiver", "state", "type", "fate"
 
 
@@ -85,7 +88,9 @@ class Selection:
             conditions.append(f"(fate IS NULL OR {one_of('fate', values['fate'])})")
         if self._payload is not None:
             text, escaped = str(self._payload), _quoted(str(self._payload))[1:-1]
-            found = (f"contains({PAYLOAD}, {literal(t)})" for t in dict.fromkeys([text, escaped]))
+            # Printing every float is slow, and needless for a text that none could contain.
+            searched = PAYLOAD if set(text) <= _IN_NUMBERS else "payload"
+            found = (f"contains({searched}, {literal(t)})" for t in dict.fromkeys([text, escaped]))
             conditions.append(f"({' OR '.join(found)})")
         return " AND ".join(conditions)
 
@@ -113,10 +118,9 @@ def _quoted(text: str) -> str:
 
 def _addressed_to(ids: list[str]) -> str:
     """May pass too much, where one id contains another in quotes."""
-    if len(ids) > 8:
-        return f"list_has_any({RECEIVERS}, [{', '.join(map(literal, ids))}])"
-    found = [f"contains(receivers, {literal(_quoted(id))})" for id in ids]
-    return f"({' OR '.join(found) or 'false'})"
+    if not 0 < len(ids) <= _MOST_IN_PATTERN:
+        return f"list_has_any({RECEIVERS}, [{', '.join(map(literal, ids))}]::VARCHAR[])"
+    return f"regexp_matches(receivers, {literal('|'.join(map(re.escape, map(_quoted, ids))))})"
 
 
 def involving(ids: list[str]) -> str:

@@ -54,9 +54,9 @@ def two_sites(count):
 
 
 def writing(path, quick):
-    scale, repeats = (10, 2) if quick else (1, 3)
+    scale, repeats = (10, 1) if quick else (2, 2)
     graph = Network.from_graph(regular_graph())
-    planted = nx.planted_partition_graph(20 if quick else 40, 50, 0.2, 0.001, seed=1)
+    planted = nx.planted_partition_graph(10 if quick else 20, 50, 0.2, 0.001, seed=1)
     rounds = {"params": {"rounds": 100 // scale}}
     lossy = {"params": {"rounds": 30 // scale}, "faults": {"loss": 0.1, "delay": [0, 2]}}
     for name, source, protocol, options in [
@@ -65,7 +65,7 @@ def writing(path, quick):
         ("consensus with loss and delay", graph, Consensus, lossy),
         ("spectral communities", planted, "spectral", {}),
         ("spectral bisection", planted, "spectral", {"params": {"grouping": "bisection"}}),
-        ("DDBC", two_sites(50_000 // scale), "ddbc", {}),
+        ("DDBC", two_sites(100_000 // scale), "ddbc", {}),
     ]:
         off, on, stored = off_and_on(path, repeats, source, protocol, **options)
         measured = f"{on / off:.2f}× ({off:.2f} s off, {stored:,} rows)"
@@ -76,7 +76,7 @@ def writing(path, quick):
         ("200 actors", regular_graph(200), "average", 9999),
         ("10,000 actors, 4 numbers a term", graph, VectorIteration, 200),
     ]:
-        off, on, stored = off_and_on(path, repeats + 1, source, protocol, params={"rounds": length})
+        off, on, stored = off_and_on(path, repeats + 3, source, protocol, params={"rounds": length})
         cost = (on - off) / stored * 1e9
         measured = f"{cost:.0f} ns, {path.stat().st_size / stored:.1f} bytes"
         yield Row(f"A stored row of linear iteration, {name}", measured, "100 ns", cost <= 100)

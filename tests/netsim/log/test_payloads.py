@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from netsim import Message, Term
+from netsim.engine.payload import sizes_of
 from netsim.log.payloads import Renderer
 from netsim.sites import Site
 
@@ -78,14 +79,14 @@ def test_payloads_are_readable(sending):
 
 ATOMS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5)
 FLAT = st.sampled_from(
-    [ATOMS.map(Vote), st.tuples(ATOMS, ATOMS), st.lists(ATOMS, max_size=3), st.integers()]
+    [ATOMS.map(Vote), st.tuples(ATOMS, ATOMS), st.lists(ATOMS), st.integers(), st.binary()]
 )
 
 
 @given(FLAT.flatmap(lambda kind: st.lists(kind, min_size=1, max_size=4)))
 def test_a_payload_reads_the_same_alone_as_among_others(payloads):
     renderer = Renderer()
-    together = renderer.flat_texts(type(payloads[0]), payloads, 100)
+    together = renderer.flat_texts(type(payloads[0]), payloads, max(sizes_of(payloads)))
     assert together in (None, list(map(renderer.text, payloads)))
 
 
@@ -135,6 +136,7 @@ def test_a_secret_cannot_be_guessed_without_the_inputs(sending):
         lambda n: 2**127 - n,
         lambda n: {(1, 2): n, "a": "\ud800"},
         lambda n: {n, "a"},
+        lambda n: complex(1, n),
         lambda n: Fraction(1, n),
         lambda n: Site("lab", {"x": [1.5, n]}),
     ],
