@@ -37,6 +37,11 @@ class Membership(NamedTuple):
 
 
 class Phone(StateMachine):
+    # A million phones must fit in memory.
+    __slots__ = (
+        *("among", "before_moves", "component", "cuts", "exposed", "group", "joins", "label"),
+        *("means", "risk", "tree", "units", "volume"),
+    )
     params: Params
     tree: Tree
 
@@ -107,6 +112,7 @@ class Phone(StateMachine):
         elif params.solver == "power":
             entry = await power_entry(self.group, self.risk)
         else:
+            del self.weights  # The group's row has them, and they come back when asked for.
             entry = await accelerated_entry(self.group, self.risk, params.max_passes)
         is_last = await self._take_side(entry)
         if not is_last:

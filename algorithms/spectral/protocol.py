@@ -30,13 +30,9 @@ class Spectral(Protocol):
 
     def prepare(self, source: Any, seed: int) -> Network:
         network: Network = source
-        for key, names in ("mean_of", self.params.mean_of), ("compare", [self.params.compare]):
-            for name in names:
-                if name is not None and name not in network.attrs:
-                    raise InputError(
-                        f"{key}: no node has an attribute {name!r}",
-                        remedy=f"The attributes are: {', '.join(network.attrs) or 'none'}.",
-                    )
+        mean_of = tuple(_attribute(network, "mean_of", name) for name in self.params.mean_of)
+        compare = self.params.compare and _attribute(network, "compare", self.params.compare)
+        self.params = self.params.model_copy(update={"mean_of": mean_of, "compare": compare})
         _require_numbers(network, "risk", 1 / _LARGEST)
         for name in self.params.mean_of:
             _require_numbers(network, name, -_LARGEST)
@@ -99,6 +95,19 @@ class Spectral(Protocol):
     @classmethod
     def sweep_figures(cls, rows: Rows) -> Iterable[Figure]:
         return growth_figures(rows)
+
+
+def _attribute(network: Network, key: str, typed: str) -> str:
+    """The attribute that a scenario means, which may spell it as the node table's header does."""
+    from netsim.topology import attribute_name
+
+    for name in typed, attribute_name(typed):
+        if name in network.attrs:
+            return name
+    raise InputError(
+        f"{key}: no node has an attribute {typed!r}",
+        remedy=f"The attributes are: {', '.join(network.attrs) or 'none'}.",
+    )
 
 
 def _require_numbers(network: Network, name: str, least: float) -> None:

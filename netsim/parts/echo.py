@@ -77,7 +77,7 @@ async def span(
             if parent is None:
                 ready = Ready(now, now + height, height, size, label)
             else:
-                actor.send(parent, Echo(now, token, height, size))
+                actor.broadcast(Echo(now, token, height, size), (parent,))
         if ready:
             break
         inbox = await actor.receive((Wave, Echo, Ready), timeout=patience)

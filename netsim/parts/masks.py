@@ -5,9 +5,9 @@ pseudo-random bits to its term and the other subtracts it, so that masks cancel 
 Only a parent sees what a member sends up, so each member picks partners other than its parent.
 """
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from hashlib import shake_128
 from typing import Any, ClassVar
 
@@ -42,36 +42,40 @@ class Masks:
         """Whether this member has a single neighbour, who can therefore work out its terms."""
         return len(self.tree.neighbors) == 1
 
-    async def sum(
+    def sum(
         self,
         values: ArrayLike,
         decide: Callable[[NDArray[np.float64]], Any] = lambda total: total,
         numbers: FixedPoint = WIDE,
-    ) -> Any:
+    ) -> Awaitable[Any]:
         """Add up one vector per member. All get the root's `decide(total)`."""
         tree, term = self.tree, np.asarray(values, np.float64)
         if not term @ term < (numbers.limit / tree.size) ** 2:
             tree.actor.fail(f"a sum of terms like {np.abs(term).max():g} may not fit its integers")
-        size = _COUNT_BYTES + numbers.width * len(term)
-        nonce = tree.actor.round.to_bytes(8)
+        if tree.is_root:
+            decide = partial(self._unmask, len(term), numbers, decide)
+        return tree.collect(partial(self._mask, term, numbers, tree.actor.round), decide)
 
-        def fold(below: list[bytes]) -> bytes:
-            # The lowest bytes count the members. They come out right only if all masks cancel.
-            total = numbers.encode(term) << 8 * _COUNT_BYTES | 1
-            for subtotal in below:
-                total += int.from_bytes(subtotal)
-            for seed in self.added:
-                total += int.from_bytes(shake_128(seed + nonce).digest(size))
-            for seed in self.subtracted:
-                total -= int.from_bytes(shake_128(seed + nonce).digest(size))
-            return (total & _all_ones(size)).to_bytes(size)
+    def _mask(
+        self, term: NDArray[np.float64], numbers: FixedPoint, round: int, below: list[bytes]
+    ) -> bytes:
+        size, nonce = _COUNT_BYTES + numbers.width * len(term), round.to_bytes(8)
+        # The lowest bytes count the members. They come out right only if all masks cancel.
+        total = numbers.encode(term) << 8 * _COUNT_BYTES | 1
+        for subtotal in below:
+            total += int.from_bytes(subtotal)
+        for seed in self.added:
+            total += int.from_bytes(shake_128(seed + nonce).digest(size))
+        for seed in self.subtracted:
+            total -= int.from_bytes(shake_128(seed + nonce).digest(size))
+        return (total & _all_ones(size)).to_bytes(size)
 
-        def unmask(total: bytes) -> Any:
-            if int.from_bytes(total[-_COUNT_BYTES:]) != tree.size:
-                tree.actor.fail("the masks do not cancel, so a Seed was lost or repeated")
-            return decide(numbers.decode(int.from_bytes(total[:-_COUNT_BYTES]), len(term)))
-
-        return await tree.collect(fold, unmask)
+    def _unmask(
+        self, count: int, numbers: FixedPoint, decide: Callable[[Any], Any], total: Any
+    ) -> Any:
+        if int.from_bytes(total[-_COUNT_BYTES:]) != self.tree.size:
+            self.tree.actor.fail("the masks do not cancel, so a Seed was lost or repeated")
+        return decide(numbers.decode(int.from_bytes(total[:-_COUNT_BYTES]), count))
 
 
 async def share_masks(tree: Tree) -> Masks:
@@ -85,7 +89,7 @@ async def share_masks(tree: Tree) -> Masks:
         drawn = tree.random(f"mask {actor.round} {number}", _SEED_BYTES + 4)
         partner = others.pop(int.from_bytes(drawn[_SEED_BYTES:]) % len(others))
         added.append(drawn[:_SEED_BYTES])
-        actor.send(partner, Seed(tree.label, added[-1]))
+        actor.broadcast(Seed(tree.label, added[-1]), (partner,))
     await wait_until(actor, actor.round + 1)
     seeds = (await actor.receive(Seed, timeout=0)).payloads
     return Masks(tree, tuple(added), tuple([s.seed for s in seeds if s.stamp == tree.label]))

@@ -59,8 +59,17 @@ class Tree:
 
     async def collect(self, fold: Callable[[list[Any]], Any], decide: Callable[[Any], T]) -> T:
         """Each member sends up `fold(its children's values)`. All get the root's `decide` of it."""
-        stamp, end = self._stamp(), self.actor.round + 2 * self.height
-        decision: T = await self._descend(await self._climb(fold, decide, stamp), stamp, end)
+        actor, stamp = self.actor, self._stamp()
+        end = actor.round + 2 * self.height
+        below = await expect(actor, Up, self.children, stamp, self.height) if self.children else {}
+        value = fold([below[child].value for child in self.children])
+        if self.is_root:
+            value = decide(value)
+        else:
+            actor.broadcast(Up(stamp, value), (self.parent,))
+            value = None
+        del below, fold  # They can be large, and every member waits here at once.
+        decision: T = await self._descend(value, stamp, end)
         return decision
 
     async def sum(self, value: Any) -> Any:
@@ -79,7 +88,7 @@ class Tree:
         if self.is_root:
             resume = Resume(stamp, actor.round + self.height, flag)
         else:
-            actor.send(self.parent, Arrived(stamp, flag))
+            actor.broadcast(Arrived(stamp, flag), (self.parent,))
             resume = (await expect(actor, Resume, (self.parent,), stamp, patience))[self.parent]
             if actor.round > resume.round:
                 actor.fail(f"the Resume from {self.parent!r} is late")
@@ -91,24 +100,15 @@ class Tree:
         self._calls += 1
         return self.label + self._calls
 
-    async def _climb(
-        self, fold: Callable[[list[Any]], Any], decide: Callable[[Any], Any], stamp: int
-    ) -> Any:
-        below = []
-        if self.children:
-            heard = await expect(self.actor, Up, self.children, stamp, self.height)
-            below = [heard[child].value for child in self.children]
-        if self.is_root:
-            return decide(fold(below))
-        self.actor.send(self.parent, Up(stamp, fold(below)))
-        return None
-
     async def _descend(self, value: Any, stamp: int, end: int) -> Any:
-        actor, parent = self.actor, self.parent
-        if parent is None:
+        actor = self.actor
+        if self.is_root:
             down = Down(stamp, value)
         else:
-            down = (await expect(actor, Down, (parent,), stamp, end - actor.round))[parent]
+            arrived = (await actor.receive(Down, timeout=end - actor.round)).payloads
+            if not arrived or arrived[-1].stamp != stamp:
+                actor.fail(f"the Down from {self.parent!r} is {'stale' if arrived else 'missing'}")
+            down = arrived[-1]
         if self.children:
             actor.broadcast(down, self.children)
         await wait_until(actor, end)

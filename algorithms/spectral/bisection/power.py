@@ -18,7 +18,7 @@ from netsim import Row
 
 _STRETCHES_FOR_TOP = 7
 _MARGIN = 1.02
-_LEAST_GAP = 1e-5
+_LEAST_GAP = 1e-4
 """One vector does not show λ3, so the test takes it to be this close to λ2, relatively."""
 _MOST_DECAY = 8.0
 """A stretch may shrink the vector by e to this power, while rounding errors in its mean stay."""
