@@ -1,5 +1,5 @@
 # Seven pandemic policies, tuned equally: infections against days restricted.
-# Each gets twelve settings and the same random numbers, in four kinds of population.
+# Each gets twelve settings and the same random numbers, in five kinds of population.
 # A threshold of 0.0002 means any case at all.
 seed: 1
 topology:
@@ -17,6 +17,7 @@ sweep:
         90% in community: {topology.population.in_community: 0.9}
         90% with imports: {topology.population.in_community: 0.9, protocol.disease.imports: 0.5}
         70% in community: {topology.population.in_community: 0.7}
+        50% in community: {topology.population.in_community: 0.5}
         30% in community: {topology.population.in_community: 0.3}
     policy:
       cases:

@@ -47,8 +47,8 @@ class RegroupingPhone(spectral.Phone):
         """Move to where the contacts now are, starting from the last labels."""
         params, label = self.params, self.tree.label
         share = self.tree.size / self.component.size
-        await self.start()
-        await self.meet()
+        await super().start()
+        await super().meet()
         self.among = those_on(label, await sides_of(self, label, self.neighbors))
         if self.past and self._inside() < _LEAST_KEPT * self.past.inside:
             # Or else the members of a household that has moved would hold each other back.
