@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 # Names load on first use, so that `netsim --help` need not wait for numpy and pydantic.
 _HOMES = {
+    "audit": ["Auditor", "audit_run"],
     "diagram": ["transitions"],
     "engine.actor": ["Actor"],
     "engine.inbox": ["Envelope", "Inbox"],
@@ -26,6 +27,8 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from netsim.audit import Auditor as Auditor
+    from netsim.audit import audit_run as audit_run
     from netsim.diagram import transitions as transitions
     from netsim.engine.actor import Actor as Actor
     from netsim.engine.inbox import Envelope as Envelope

@@ -16,6 +16,7 @@ from netsim.run import Check, Run
 from netsim.settings import Settings
 
 if TYPE_CHECKING:
+    from netsim.audit import Probe
     from netsim.engine.world import World
     from netsim.simulation import Simulation
     from netsim.sweep import Rows
@@ -35,6 +36,8 @@ class Protocol:
     Params: ClassVar[type[Settings]] = Actor.Params
     """By default the actor's own."""
     takes: ClassVar[Literal["topology", "sites"]] = "topology"
+    private: ClassVar[Sequence[str]] = ()
+    """The node attributes that `netsim audit` looks for in payloads. By default the actor's."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -44,6 +47,10 @@ class Protocol:
             and cls.actor.Params is not Actor.Params
         ):
             cls.Params = cls.actor.Params
+        if "actor" in vars(cls) and "private" not in vars(cls):
+            declared = getattr(cls.actor, "private", None)
+            if isinstance(declared, str | tuple | list | set):
+                cls.private = declared  # type: ignore[assignment]
 
     def __init__(self, params: Any) -> None:
         self.params = params
@@ -92,6 +99,11 @@ class Protocol:
         """Pictures and tables for the report of a sweep, from this protocol's rows in it."""
         return ()
 
+    @classmethod
+    def audit(cls) -> Iterable[Probe]:
+        """The estimators of `netsim audit`. No instance is at hand, since it holds the truth."""
+        return ()
+
 
 def _fields(result: Any) -> Mapping[str, Any]:
     if result is None:
@@ -107,7 +119,7 @@ def _fields(result: Any) -> Mapping[str, Any]:
     return {"result": result}
 
 
-_HOOKS = "invariant", "check", "table", "measures", "figures", "sweep_figures"
+_HOOKS = "invariant", "check", "table", "measures", "figures", "sweep_figures", "audit"
 
 
 def protocol_of(given: Any) -> type[Protocol]:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from netsim.cli.audit import audit
 from netsim.cli.diff import diff
 from netsim.cli.listing import list_, schema
 from netsim.cli.log import log
@@ -19,7 +20,7 @@ from netsim.cli.run import run, validate
 from netsim.cli.sweep import sweep
 from netsim.errors import InputError
 
-_COMMANDS = run, validate, sweep, report, log, diff, replay, new, list_, schema
+_COMMANDS = run, validate, sweep, report, log, diff, replay, audit, new, list_, schema
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
