@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from itertools import pairwise
-from math import isclose
 from typing import Any
 
 from netsim.figures import Bars, Figure, Lines, Table
@@ -69,9 +68,12 @@ class Overview:
     def figures(self) -> Iterator[Figure]:
         along: dict[str | None, list[int]] = {}
         counts = {a: len(self._values_along(a)) for a in self.rows.axes if self._is_numeric(a)}
+        # An axis that more settings have puts more of them side by side.
+        uses = Counter(axis for number in self.settings for axis in self._axes(number))
         for number in self.settings:
             numeric = [axis for axis in self._axes(number) if counts.get(axis, 0) > 1]
-            along.setdefault(max(numeric, key=counts.__getitem__, default=None), []).append(number)
+            best = max(numeric, key=lambda axis: (uses[axis], counts[axis]), default=None)
+            along.setdefault(best, []).append(number)
         for name in self.shown if len(self.settings) > 1 else ():
             for axis, numbers in along.items():
                 if any(self.settings[number].mean(name).runs for number in numbers):
@@ -89,11 +91,12 @@ class Overview:
         groups: dict[str, Rows] = {}
         for number in numbers:
             groups.setdefault(self._label(number, axis), Rows()).extend(self.settings[number])
-        series = [runs.series(label or name, axis, name) for label, runs in groups.items()]
+        series = [r.series(label, axis, name) for label, r in groups.items() if r.mean(name).runs]
+        only = f" ({series[0].name})" if len(series) == 1 and series[0].name else ""
         means = [mean for curve in series for mean in curve.y if mean == mean]
         cut = f" The first {MAX_CURVES} of {len(series):,} curves." * (len(series) > MAX_CURVES)
         return Lines(
-            title=f"{name} against {axis}",
+            title=f"{name} against {axis}{only}",
             caption=_INTERVALS + cut,
             x_label=axis,
             y_label=name,
@@ -122,12 +125,8 @@ class Overview:
         axis = min(axes, key=self._is_numeric)
         numbers = [number for number in self.settings if axis in self._axes(number)]
         first = self._value(numbers[0], axis)
-        bases = {self._label(n, axis): n for n in numbers if self._value(n, axis) == first}
-        pairs = {
-            number: base
-            for number in numbers
-            if (base := bases.get(self._label(number, axis), bases.get(""))) not in (None, number)
-        }
+        bases = [number for number in numbers if self._value(number, axis) == first]
+        pairs = self._partners([n for n in numbers if self._value(n, axis) != first], bases, axis)
         columns = self._axis_columns(list(pairs))
         for name in self.shown:
             columns[name] = [
@@ -138,6 +137,20 @@ class Overview:
             caption = "Each run less the run with the same seed: means with 95% intervals."
             title = f"Paired differences from {axis} = {_text(first)}"
             yield Table(title=title, caption=caption, columns=columns)
+
+    def _partners(self, numbers: list[int], bases: list[int], axis: str) -> dict[int, int]:
+        """For each setting, the base that agrees with it on every other axis that the base has."""
+        shapes: dict[tuple[str, ...], dict[tuple[Any, ...], int]] = {}
+        for base in bases:
+            others = tuple(other for other in self._axes(base) if other != axis)
+            shapes.setdefault(others, {})[tuple(self._value(base, a) for a in others)] = base
+        return {
+            number: found[key]
+            for number in numbers
+            for others, found in shapes.items()
+            if set(others) <= set(self._axes(number))
+            and (key := tuple(self._value(number, a) for a in others)) in found
+        }
 
     def _axes(self, number: int) -> list[str]:
         return self.manifest.settings[number - 1].axes
@@ -174,7 +187,5 @@ def _text(value: Any) -> str:
 
 
 def _is_geometric(values: Sequence[float]) -> bool:
-    if len(values) < 3 or values[0] <= 0:
-        return False
-    ratios = [later / earlier for earlier, later in pairwise(values)]
-    return min(ratios) >= 1.5 and not isclose(values[1] - values[0], values[-1] - values[-2])
+    ratios = [later / earlier for earlier, later in pairwise(values) if earlier > 0]
+    return len(values) > 2 and 0 < 10 * values[0] <= values[-1] and min(ratios) >= 1.5

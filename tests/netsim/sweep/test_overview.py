@@ -38,6 +38,14 @@ def test_a_case_without_axes_gets_a_bar_and_is_the_baseline_of_the_others(scenar
     assert figures[-1].columns == {"policy": ["some"] * 2, "x": ["1", "2"], "score": ["1", "2"]}
 
 
+def test_cases_share_a_chart_along_an_axis_that_all_have(scenario):
+    cases = "{none: {}, some: {vary: {protocol.x: [1, 2, 3]}}}"
+    path = scenario(f"{{repetitions: 2, vary: {{policy: {{cases: {cases}}}, max_rounds: [7, 9]}}}}")
+    curves, _, paired = overview(path, lambda slot: slot.setting.values["max_rounds"]).figures()
+    assert (curves.x_label, len(curves.series)) == ("max_rounds", 4)
+    assert paired.columns["score"] == ["0"] * 6
+
+
 def test_a_misspelt_column_is_pointed_out(scenario):
     [(_, note)] = overview(scenario("{show: [scor]}"), lambda _: 1).facts()
     assert note.endswith("`scor`; try score")
