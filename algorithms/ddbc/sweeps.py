@@ -1,7 +1,6 @@
 """The paper's Figures 3 to 5, from a sweep over generated sites."""
 
 from collections.abc import Iterator
-from statistics import median
 from typing import Any
 
 from netsim import Rows
@@ -64,9 +63,7 @@ def _against(size: str, rows: Rows, case: str) -> Iterator[Figure]:
         if exchange in _FORMULAS:
             predicted = Rows(row | {"formula": formula(row)} for row in runs)
             formulas.append(predicted.series(f"{exchange}: formula", size, "formula"))
-        # Medians, because a worker's first run also pays for loading libraries.
-        at, places = runs.by(size), messages[-1].x
-        seconds.append(Series(exchange, places, [median(at[x,].column("seconds")) for x in places]))
+        seconds.append(runs.series(exchange, size, "seconds"))
     where = f"against {_SIZES[size]}" + f" ({case})" * bool(case)
     yield Lines(
         title=f"Messages {where}",
@@ -75,13 +72,20 @@ def _against(size: str, rows: Rows, case: str) -> Iterator[Figure]:
         x_label=_SIZES[size],
         y_label="messages",
         log_y=True,
-        series=messages + formulas,
+        series=_coinciding(messages) + formulas,
     )
     yield Lines(
         title=f"Time {where}",
-        caption="The median over the repetitions, for all actors together.",
+        caption="For all actors together: means with 95% intervals.",
         x_label=_SIZES[size],
         y_label="CPU seconds",
-        log_y=True,
         series=seconds,
     )
+
+
+def _coinciding(curves: list[Series]) -> list[Series]:
+    """Equal curves become one with all their names, or one would hide the other."""
+    names: dict[tuple[Any, ...], list[str]] = {}
+    for curve in curves:
+        names.setdefault((tuple(curve.x), tuple(curve.y)), []).append(curve.name)
+    return [Series(", ".join(each), x, y) for (x, y), each in names.items()]

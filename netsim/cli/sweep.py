@@ -59,9 +59,11 @@ def sweep(
 
     world = launched()
     leads = world is None or world.rank == 0
+    # Ranks that saw different files would go different ways, and wait for each other.
+    is_folder = is_sweep(scenario) if world is None else world.bcast(is_sweep(scenario))
     try:
         fixed = dict(map(parse_override, overrides or ()))
-        if row is None and not is_sweep(scenario):
+        if row is None and not is_folder:
             axes = dict(map(_parse_axis, vary or ()))
             with terminate_like_ctrl_c(), Display(quiet) as display:
                 folder = run_sweep(
@@ -75,7 +77,7 @@ def sweep(
                     watcher=display,
                 )
         elif leads:
-            if not is_sweep(scenario):
+            if not is_folder:
                 remedy = "It is named in the last line that the sweep prints."
                 raise InputError("--row goes with the folder of a sweep", remedy=remedy)
             folder = open_sweep(scenario)

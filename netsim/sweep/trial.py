@@ -2,7 +2,6 @@
 
 import math
 import pickle
-import time
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -17,6 +16,7 @@ from netsim.runs.plain import plain
 from netsim.runs.runner import hook
 from netsim.scenario import Scenario
 from netsim.sweep.journal import Outcome
+from netsim.sweep.stopwatch import Stopwatch
 
 MAX_CURVE = 2_000
 MAX_MEASURES = 500
@@ -54,10 +54,9 @@ def attempt(task: Task) -> Outcome:
 
 def _run(scenario: Scenario) -> Outcome:
     simulation = scenario.simulation()
-    began = time.process_time()  # Unlike the clock, this does not depend on the other workers.
-    while not simulation.done:
-        simulation.step(64)
-    seconds = time.process_time() - began
+    with Stopwatch() as watch:
+        while not simulation.done:
+            simulation.step(64)
     run = simulation.finish()
     measures = hook(run, lambda: dict(_flat(run.protocol.measures(run) or {}))) or {}
     measures |= _flat({"faults": run.faults})
@@ -72,7 +71,7 @@ def _run(scenario: Scenario) -> Outcome:
         "bytes": run.bytes,
         "crashed": len(run.crashed),
         "undecided": len(run.undecided),
-        "seconds": round(seconds, 6),
+        "seconds": round(watch.seconds, 6),
         "measures": measures,
     }
 
