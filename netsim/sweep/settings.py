@@ -11,7 +11,6 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
-    StrictInt,
     Tag,
     model_validator,
 )
@@ -21,7 +20,7 @@ from netsim.settings import Settings
 MAX_SETTINGS = 100_000
 MAX_RUNS = 1_000_000
 
-Number = StrictInt | Annotated[float, AllowInfNan(False)]
+Number = int | Annotated[float, AllowInfNan(False)]
 
 
 class Range(Settings):
@@ -33,7 +32,7 @@ class Range(Settings):
     """What is added each time."""
     times: Number | None = None
     """What each number is multiplied by."""
-    count: Annotated[StrictInt, Field(ge=2, le=MAX_SETTINGS)] | None = None
+    count: Annotated[int, Field(ge=2, le=MAX_SETTINGS)] | None = None
     """How many numbers there are, evenly spaced."""
 
     @model_validator(mode="after")
@@ -135,7 +134,7 @@ class Sweep(Settings):
 
     vary: Axes = Field(default_factory=dict)
     """A list, a range or named cases for each dotted key. Every combination is run."""
-    repetitions: StrictInt = Field(1, ge=1, le=MAX_RUNS)
+    repetitions: int = Field(1, ge=1, le=MAX_RUNS)
     """The runs of each setting. Each has a seed of its own, which every setting shares."""
     show: list[str] | None = None
     """The columns to print and to draw. The tables always have all."""
