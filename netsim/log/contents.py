@@ -7,6 +7,7 @@ iteration stay numbers, in `value` and `vector`. All other payloads are JSON tex
 from __future__ import annotations
 
 from collections import Counter
+from functools import lru_cache
 from itertools import compress
 from typing import Any
 
@@ -94,6 +95,9 @@ class Contents:
         return is_floats and value.ndim == 1 and 0 < len(value) <= self._widest
 
     def _add_blocks(self, cells: _Cells, start: int, blocks: list[Iterated]) -> None:
+        if blocks and all(block.values.ndim == 1 for block in blocks):
+            cells.set_last_values(start, [block.values for block in blocks])
+            return
         for _, values in blocks:
             rows = slice(start, start + len(values))
             start = rows.stop
@@ -114,6 +118,11 @@ class Contents:
         return self._key.digest(f"{origin} {self._concealed[origin]} ".encode() + text)
 
 
+@lru_cache(1)
+def _nulls(count: int) -> tuple[pa.Array, pa.Array]:
+    return pa.nulls(count, pa.large_string()), pa.nulls(count, VECTOR)
+
+
 class _Cells:
     def __init__(self, count: int) -> None:
         self._count = count
@@ -129,13 +138,17 @@ class _Cells:
         self._values[rows] = values
         self._has_value[rows] = True
 
+    def set_last_values(self, start: int, parts: list[NDArray[np.float64]]) -> None:
+        np.concatenate(parts, out=self._values[start:])
+        self._has_value[start:] = True
+
     def set_texts(self, rows: Any, encoded: list[bytes]) -> None:
         if encoded:
             self._texts += encoded
             self._text_rows.append(rows)
 
     def arrays(self) -> list[pa.Array]:
-        payloads, vectors = pa.nulls(self._count, pa.large_string()), pa.nulls(self._count, VECTOR)
+        payloads, vectors = _nulls(self._count)
         if self._texts:
             places = np.full(self._count, -1)
             places[np.concatenate(self._text_rows)] = np.arange(len(self._texts))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from itertools import chain, dropwhile
 from operator import attrgetter
 from typing import Any
 
@@ -116,11 +116,13 @@ class RowBuilder:
             blocks=blocks,
         )
         groups = [block.senders for block in blocks]
-        if sends or len(blocks) > len(batch):
+        if not _in_order(batch):
             headers = self._headers(posted, groups)
             order = np.argsort(rounds * len(self._ids) + headers[0], kind="stable")
             rounds, arrays = rounds[order], self._spelled([column[order] for column in headers])
             contents = [_reordered(column, order) for column in contents]
+        elif sends:
+            arrays = self._spelled(self._headers(posted, groups))
         else:  # A long iteration gives the same columns batch after batch.
             if groups != self._steady[0]:
                 self._steady = groups, self._spelled(self._headers(posted, groups))
@@ -174,6 +176,12 @@ class RowBuilder:
             coded(fates[starts], _FATES, agree(fates)),
             lists(_COPIES.type, counts, pa.StructArray.from_arrays(fields, fields=list(_COPY))),
         ]
+
+
+def _in_order(batch: list[RoundTraffic]) -> bool:
+    """Whether all sends followed by all blocks are in order of round and sender already."""
+    from_first_block = dropwhile(lambda traffic: not traffic.iterated, batch)
+    return all(len(each.iterated) == 1 and not each.sent.senders for each in from_first_block)
 
 
 def _next_round(rounds: NDArray[np.int64]) -> list[pa.Array]:

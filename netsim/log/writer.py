@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import deque
+from collections import Counter, deque
 from contextlib import suppress
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,7 +14,7 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from netsim.engine.observer import Observer, RoundTraffic, Senders
+from netsim.engine.observer import Observer, RoundTraffic
 from netsim.log.contents import Contents
 from netsim.log.digests import Fingerprint, Key
 from netsim.log.focus import Focus
@@ -190,15 +191,10 @@ class LogWriter(Observer):
 
 
 def _messages_in(batch: list[RoundTraffic]) -> int:
-    fanouts: dict[Senders, int] = {}
-    total = 0
-    for traffic in batch:
-        total += sum(map(len, traffic.sent.targets))
-        for senders, _ in traffic.iterated:
-            if senders not in fanouts:
-                fanouts[senders] = sum(map(len, senders.targets))
-            total += fanouts[senders]
-    return total
+    sent = chain.from_iterable(traffic.sent.targets for traffic in batch)
+    groups = Counter(block.senders for traffic in batch for block in traffic.iterated)
+    iterated = (times * sum(map(len, group.targets)) for group, times in groups.items())
+    return sum(map(len, sent)) + sum(iterated)
 
 
 def _merged(gaps: dict[str, list[int]], touching: bool) -> list[tuple[int, int]]:
