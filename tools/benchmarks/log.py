@@ -54,7 +54,7 @@ def two_sites(count):
 
 
 def writing(path, quick):
-    scale, repeats = (10, 1) if quick else (2, 2)
+    scale, repeats = 10 if quick else 2, 2  # The first run of a protocol also loads its code.
     graph = Network.from_graph(regular_graph())
     planted = nx.planted_partition_graph(10 if quick else 20, 50, 0.2, 0.001, seed=1)
     rounds = {"params": {"rounds": 100 // scale}}
