@@ -274,8 +274,11 @@ class Host:
         self._wake(node)
 
     def close(self) -> None:
+        """Actors can still be looked at. The rest is let go, to make room for the results."""
         for node in self.own:
             self._abandon(node)
+            del node.task, node.context, node.resume
+        self._sorter = Sorter([], [])
 
     def _abandon(self, node: Node) -> None:
         """Closing runs the actor's `finally` blocks, which must have no effect on the run."""

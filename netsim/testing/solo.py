@@ -5,6 +5,7 @@ from typing import Any
 
 from netsim.engine.actor import Actor
 from netsim.engine.network import Id, Network
+from netsim.engine.node import RETURNED
 from netsim.engine.observer import Observer, RoundTraffic
 from netsim.engine.payload import Term
 from netsim.engine.world import World
@@ -63,7 +64,7 @@ class Solo:
     @property
     def done(self) -> bool:
         """Whether the actor has returned."""
-        return bool(self._node.task.done())
+        return self._node.wait is RETURNED
 
     @property
     def result(self) -> Any:
