@@ -45,7 +45,7 @@ def separation(groups: Groups, borders: Borders, k: int) -> Floats:
     thinness = np.clip(2 - dimension, 0, 1)
     neck = np.log1p(NARROW / borders.weight) * (1 - thinness / 2)
     smaller = np.minimum(groups.size[a], groups.size[b]) / k
-    chance = SMALL / np.sqrt(smaller) + LONG * thinness * np.log(smaller)
+    chance = SMALL / np.sqrt(smaller) + thinness * (1 + LONG * np.log(smaller))
     return np.asarray(VALLEY * valley + NECK * neck - chance)
 
 
