@@ -13,7 +13,6 @@ from netsim.engine.failure import from_error
 from netsim.errors import InputError
 from netsim.runs.folder import fingerprint
 from netsim.runs.plain import plain
-from netsim.runs.runner import hook
 from netsim.scenario import Scenario
 from netsim.sweep.journal import Outcome
 from netsim.sweep.stopwatch import Stopwatch
@@ -58,7 +57,10 @@ def _run(scenario: Scenario) -> Outcome:
         while not simulation.done:
             simulation.step(64)
     run = simulation.finish()
-    measures = hook(run, lambda: dict(_flat(run.protocol.measures(run) or {}))) or {}
+    try:
+        measures = dict(_flat(run.protocol.measures(run) or {}))
+    except Exception as error:  # To be expected after a failure, since results are missing.
+        measures, run.failure = {}, run.failure or from_error(error, run.rounds)
     measures |= _flat({"faults": run.faults})
     return {
         "status": run.status,
