@@ -47,6 +47,8 @@ def test_axes_from_outside_add_replace_pick_cases_and_fix(scenario):
     )
     assert values(plan) == [("plain", 7), ("plain", 8)]
     assert plan.task(plan.manifest.slot(1)).scenario().settings.reliable
+    fixed = Plan(path, overrides={"reliable": True, "protocol.x": 7})
+    assert values(fixed) == [("plain",), ("loud", "loud")]
 
 
 def test_the_protocol_itself_can_vary_and_is_set_before_its_keys(scenario):
