@@ -43,7 +43,9 @@ def _content(value: Any) -> Any:
     if isinstance(value, type):
         return value.__name__
     if isinstance(value, BaseModel):
-        return [getattr(value, name) for name in type(value).model_fields]
+        # A default written as 3 comes back from the run's scenario as 3.0.
+        fields = (getattr(value, name) for name in type(value).model_fields)
+        return [int(x) if type(x) is float and x.is_integer() else x for x in fields]
     if hasattr(value, "content_digest"):
         return value.content_digest()
     return vars(value) if hasattr(value, "__dict__") else value.__reduce_ex__(2)[1:3]

@@ -130,3 +130,9 @@ def test_ready_scenarios_replay_identically(name, scenarios, tmp_path):
     done = replay(run_scenario(Path(scenarios, f"{name}.yaml"), out=tmp_path / "run"))
     assert done.identical
     assert not done.comparison.unchecked
+
+
+def test_a_default_written_as_an_integer_is_no_change(record, tmp_path):
+    params = "class Talk(Actor):\n    class Params(Actor.Params):\n        rate: float = 3\n"
+    (tmp_path / "talk.py").write_text(ACTOR.replace("class Talk(Actor):\n", params))
+    assert replay(record().path).identical
