@@ -1,5 +1,7 @@
 """Exact nearest neighbours in a point cloud."""
 
+from threadpoolctl import ThreadpoolController
+
 from .arrays import Floats, Ints
 from .cell_index import CellIndex
 from .neighbors import Neighbors
@@ -9,16 +11,20 @@ from .tree_index import TreeIndex
 TREE_DIMENSIONS = 5
 """Beyond this a k-d tree visits so many points that matrix products are faster."""
 
+LIBRARIES = ThreadpoolController()
+
 
 def search(points: Floats, k: int, rows: Ints, among: Ints) -> Neighbors:
     """For each of `rows`, the k nearest of `among`."""
     kind = TreeIndex if points.shape[1] <= TREE_DIMENSIONS else CellIndex
-    index = kind(points, rows, among)
     found = Neighbors.empty(len(rows), k)
 
     def answer(batch: Ints) -> None:
         queries = points.take(rows[batch], axis=0)
         found.rows[batch], found.squared[batch] = index.nearest(queries, k)
 
-    map_batches(answer, index.batches)
+    # The products are small and our own threads fill the cores, so BLAS's would only spin.
+    with LIBRARIES.limit(limits=1, user_api="blas"):
+        index = kind(points, rows, among)
+        map_batches(answer, index.batches)
     return found

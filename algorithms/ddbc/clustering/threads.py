@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from .arrays import Ints
 
 Result = TypeVar("Result")
@@ -19,5 +17,5 @@ def map_batches(work: Callable[[Ints], Result], batches: Sequence[Ints]) -> list
     """The result for each batch of rows, in order."""
     if sum(map(len, batches)) < THREADED_FROM:
         return list(map(work, batches))
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         return list(pool.map(work, batches))
