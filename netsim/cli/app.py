@@ -1,5 +1,7 @@
 """The subcommands, and how each kind of ending becomes an exit status."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable, Sequence
@@ -25,6 +27,8 @@ _COMMANDS = run, validate, sweep, report, log, diff, replay, audit, new, list_, 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    if arguments is None:
+        _collect_less()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # An id may not fit the terminal's code.
     # Help drawn by rich would double the time that `netsim --help` takes.
@@ -43,6 +47,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except SystemExit as end:
         return int(end.code or 0)
     return 0
+
+
+def _collect_less() -> None:
+    """Walking the libraries' objects, while they load and at exit, slows a small run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    atexit.register(gc.collect)  # This runs first, and closes any file that an actor left open.
 
 
 def _print_version(wanted: bool) -> None:

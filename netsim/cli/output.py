@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 FAILED = 1
 BAD_INPUT = 2
+MEASURES_SHOWN = 15
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -80,7 +81,13 @@ def show_summary(folder: RunFolder) -> None:
         traffic = [counted(summary["rounds"], "round"), counted(summary["messages"], "message")]
         rows = [("network", ", ".join(network)), *facts(summary["notes"])]
         rows += [("traffic", ", ".join([*traffic, size(summary["bytes"])]))]
-        rows += facts({"on the links": summary["faults"]}) + facts(summary["measures"])
+        rows += facts({"on the links": summary["faults"]})
+        measures = facts(summary["measures"])
+        if len(measures) > MEASURES_SHOWN + 1:
+            measures[MEASURES_SHOWN:] = [
+                ("", f"{len(measures) - MEASURES_SHOWN} more in summary.json")
+            ]
+        rows += measures
         for check in summary["checks"]:
             text = f"{check['name']}: {check['detail']}" if check["detail"] else check["name"]
             rows.append(("check holds" if check["holds"] else "check FAILED", text))

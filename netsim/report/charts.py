@@ -8,7 +8,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import AutoLocator, LogLocator, MaxNLocator, NullLocator
 
 from netsim.figures import Bars, Lines, Scatter
 from netsim.report.markup import clipped
@@ -57,15 +57,26 @@ def _lines(axes: Axes, figure: Lines) -> None:
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     if figure.log_y:
         axes.set_yscale("log", nonpositive="mask")
-    entries = []
+    entries, bands = [], []
     for number, series in enumerate(figure.series):
         x, shade = _numbers(series.x), colour(number)
         dots = "o" if len(x) <= 40 else ""
         [line] = axes.plot(x, _numbers(series.y), color=shade, lw=1.6, marker=dots, markersize=3)
         if series.low is not None and series.high is not None:
-            bounds = _numbers(series.low), _numbers(series.high)
-            axes.fill_between(x, *bounds, color=shade, alpha=0.18, lw=0)
+            bands.append((x, _numbers(series.low), _numbers(series.high), shade))
         entries.append((line, series.name))
+    bottom = axes.get_ylim()[0]
+    for x, low, high, shade in bands:
+        if figure.log_y:  # An interval that reaches 0 goes down to the axis.
+            low = np.where(low <= 0, bottom, low)
+        axes.fill_between(x, low, high, color=shade, alpha=0.18, lw=0)
+    for axis in axes.xaxis, axes.yaxis:
+        least, most = axis.get_view_interval()
+        if axis.get_scale() == "log" and most / least < 1000:  # Too few powers of ten to read by.
+            narrow = most / least < 5
+            axis.set_major_locator(AutoLocator() if narrow else LogLocator(subs=(1, 2, 5)))
+            axis.set_major_formatter(lambda value, _: f"{value:,.10g}")
+            axis.set_minor_locator(NullLocator())
     if len(entries) > 1 or not figure.y_label:
         _legend(axes, entries)
 

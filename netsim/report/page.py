@@ -57,11 +57,12 @@ def _page(folder: RunFolder, rounds: Rounds | None, named: list[str]) -> bytes:
         return framed(title, overview + html([sections.provenance(folder)]))
     pictures, results = folder.figures(), folder.results()
     try:
-        figures, roles = list(sections.figures(pictures["figures"])), pictures["roles"]
+        outcome, roles = html(sections.outcome(folder, pictures["figures"])), pictures["roles"]
     except (KeyError, TypeError, ValueError) as error:
         raise damaged(folder.path / FIGURES, error) from None
-    outcome = html(sections.outcome(folder, figures))
-    network_shows_it = "id" in results.column_names
+    network_shows_it = "id" in results.column_names and bool(
+        pc.any(pc.is_in(pc.cast(results["id"], pa.string()), folder.actors()["id"])).as_py()
+    )
     body = Template(asset("run.html")).substitute(
         overview=overview,
         outcome_first="" if network_shows_it else outcome,

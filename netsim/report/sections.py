@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Iterator
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -48,23 +48,23 @@ def overview(folder: RunFolder) -> Iterator[Element]:
     yield tag("section.card", numbers, tag("ul.checks", *checks))
 
 
-def outcome(folder: RunFolder, drawn: list[Element]) -> Iterator[Element]:
+def outcome(folder: RunFolder, stored: list[Any]) -> Iterator[Element]:
     titles = {"measures": "Measures", "notes": "Inputs", "faults": "On the links"}
     found = ((title, facts(folder.summary[key])) for key, title in titles.items())
     cards = [_card(title, definitions(rows)) for title, rows in found if rows]
-    if cards or drawn:
-        yield from [tag("h2", "Outcome"), *drawn, tag("div.columns", *cards)]
+    if cards or stored:
+        yield from [tag("h2", "Outcome"), *figures(stored, *cards)]
 
 
-def figures(stored: list[Any]) -> Iterator[Element]:
+def figures(stored: list[Any], *beside: Element) -> Iterator[Element]:
     drawn, room = [], FIGURE_BYTES
     for figure in msgspec.convert(stored, list[Lines | Scatter | Bars | Table]):
         card = _figure(figure)
         if (needed := len(html([card]).encode())) <= room:
             drawn.append(card)
             room -= needed
-    if drawn:
-        yield tag("div.pairs", *drawn)
+    charts = list(takewhile(lambda card: card.find("img") is not None, drawn))
+    yield tag("div.pairs", *charts, *beside, *drawn[len(charts) :])
     if left := len(stored) - len(drawn):
         yield tag("p.note", f"No room for {counted(left, 'figure')}; the data is in figures.json.")
 

@@ -96,7 +96,7 @@ def record(
     except KeyboardInterrupt:
         summary |= {"status": "interrupted", "failure": "interrupted while the run was being saved"}
     except OSError as error:
-        summary |= {"status": "not saved", "failure": f"not saved: {error}"}
+        summary |= {"status": "not saved", "failure": f"writing the run folder failed: {error}"}
     except MemoryError:
         summary |= {"status": "out of memory", "failure": "out of memory"}
     with suppress(OSError):  # The summary on the disk then still says "unfinished".

@@ -39,7 +39,7 @@ def facts(values: Mapping[str, Any]) -> list[tuple[str, str]]:
         is_flat = not isinstance(items, list) or (
             items and not any(isinstance(item, dict | list) for item in items)
         )
-        if value is not None and is_flat:
+        if is_flat and text_of(value):
             rows.append((key.replace("_", " "), text_of(value)))
     return rows
 

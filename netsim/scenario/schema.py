@@ -21,6 +21,15 @@ class _AsEditorsRead(GenerateJsonSchema):
         """A function picks the member, so a value may fit the schema of more than one."""
         return {"anyOf": super().tagged_union_schema(schema)["oneOf"]}
 
+    def function_before_schema(self, schema: Any) -> dict[str, Any]:
+        """Such a validator expands a shorthand: it fills in keys, or makes one item a list."""
+        described = super().function_before_schema(schema)
+        if "json_schema_input_schema" in schema:
+            return described
+        if "items" in described:
+            return {"anyOf": [described, described["items"]]}
+        return {key: value for key, value in described.items() if key != "required"}
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 

@@ -4,6 +4,8 @@ const MOST_FLIGHTS = 1500;
 const MOST_LABELS = 60;
 const LINK_COLOUR = "#7f8a9b";
 
+const isDown = (state) => state === "crashed" || state === "away";
+
 class Network {
   constructor(run) {
     this.run = run;
@@ -12,7 +14,7 @@ class Network {
     this.offerChoices();
     this.followPointer();
     run.addEventListener("round", () => this.drawRound());
-    run.addEventListener("actor", () => this.drawRound());
+    run.addEventListener("actor", () => this.drawFlights());
     byId("network").querySelector(".controls").append(saveButtons(`${run.name} network`, () => this.asSvg()));
     this.show(run.groups?.first ? run.groups : run.actors);
     new ResizeObserver(() => byId("picture").clientWidth !== this.width && this.fit()).observe(byId("picture"));
@@ -80,7 +82,8 @@ class Network {
     this.weighted = weights[0] < weights[1];
     this.sizeKeys = [most > least && `size: ${sizing.name}`, this.weighted && "width: link weight"];
     this.recolour();
-    this.drawRound();
+    this.drawNodes();
+    this.drawFlights();
   }
 
   recolour() {
@@ -95,7 +98,7 @@ class Network {
 
   *links() {
     const { sources, targets, weights } = this.scene;
-    const opacity = clamp(9 / Math.sqrt(sources.length) * (this.scale / this.fitScale) ** 0.5, 0.07, 0.55);
+    const opacity = clamp(6 / Math.sqrt(sources.length) * (this.scale / this.fitScale) ** 0.5, 0.06, 0.55);
     for (const [link, weight] of weights.entries()) {
       const [width, strength] = this.weighted ? [0.5 + 2.5 * weight, 0.6 + 1.6 * weight] : [1, 1];
       yield { from: this.at(sources[link]), to: this.at(targets[link]), width, opacity: Math.min(opacity * strength, 0.7) };
@@ -108,7 +111,7 @@ class Network {
     for (const [node, colour] of this.colours.entries()) {
       const [[x, y], radius] = [this.at(node), this.radius(node)];
       if (x < -radius || y < -radius || x > this.width + radius || y > this.height + radius) continue;
-      const down = states[node] === "crashed" || states[node] === "away";
+      const down = isDown(states[node]);
       const text = labelled ? fitted(this.scene.names[node], 110) : "";
       yield { x, y, radius, text, fill: down ? "white" : colour, rim: down ? BAD : radius > 3 ? "white" : "" };
     }
@@ -128,25 +131,37 @@ class Network {
     }
   }
 
+  /** In most rounds no node changes its look, and only the messages are drawn anew. */
   drawRound() {
-    if (byId("colour").value === "state") this.recolour();
+    const byState = byId("colour").value === "state";
+    const look = (state) => (byState ? state : isDown(state));
+    if (this.run.statesAt(this.run.round).some((state, node) => look(state) !== look(this.drawnStates[node]))) {
+      if (byState) this.recolour();
+      this.drawNodes();
+    }
+    this.drawFlights();
+  }
+
+  drawNodes() {
+    this.drawnStates = [...this.run.statesAt(this.run.round)];
     const pen = this.cleared("nodes");
     Object.assign(pen, { font: `11px ${FONT}`, textAlign: "center", lineJoin: "round" });
     const nodes = [...this.nodes()];
     for (const { x, y, radius, fill, rim } of nodes) disc(pen, [x, y], radius, fill, rim);
-    if (!this.aggregated) disc(pen, this.at(this.run.actor), this.radius(this.run.actor) + 3.5, "", INK, 2);
     Object.assign(pen, { fillStyle: INK, strokeStyle: "white", lineWidth: 3 });
     for (const { x, y, radius, text } of nodes.filter((node) => node.text)) {
       pen.strokeText(text, x, y + radius + 14);
       pen.fillText(text, x, y + radius + 14);
     }
-    this.drawFlights();
   }
 
   /** The round's messages, `progress` of the way along. One that never arrives stops halfway. */
   drawFlights(progress = this.progress) {
     const { run } = this;
     const pen = this.cleared("flights");
+    const [[x, y], reach] = [this.at(run.actor), this.radius(run.actor) + 5];
+    byId("ring").hidden = this.aggregated;
+    byId("ring").style = `left: ${x - reach}px; top: ${y - reach}px; width: ${2 * reach}px`;
     const [start, end] = this.aggregated ? [0, 0] : run.rows(run.messages, run.round);
     const every = Math.ceil((end - start) / MOST_FLIGHTS);
     const size = clamp(40 / Math.sqrt(end - start), 1.4, 3.5);
@@ -167,7 +182,8 @@ class Network {
 
   /** Links are most of the work, so on a large network they wait until the hand rests. */
   moved() {
-    this.drawRound();
+    this.drawNodes();
+    this.drawFlights();
     clearTimeout(this.resting);
     if (this.scene.sources.length < 3000) return this.drawLinks();
     this.cleared("links");
@@ -259,9 +275,12 @@ function stroke(pen, from, to) {
   pen.stroke();
 }
 
-function disc(pen, [x, y], radius, fill, rim, rimWidth = 1) {
+function disc(pen, [x, y], radius, fill, rim) {
+  pen.fillStyle = fill;
+  // At this size a square looks the same, and is several times quicker.
+  if (radius < 1.5 && !rim) return pen.fillRect(x - radius, y - radius, 1.8 * radius, 1.8 * radius);
   pen.beginPath();
   pen.arc(x, y, radius, 0, 2 * Math.PI);
-  if (fill) Object.assign(pen, { fillStyle: fill }).fill();
-  if (rim) Object.assign(pen, { strokeStyle: rim, lineWidth: rimWidth }).stroke();
+  pen.fill();
+  if (rim) Object.assign(pen, { strokeStyle: rim, lineWidth: 1 }).stroke();
 }
