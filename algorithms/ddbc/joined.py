@@ -109,12 +109,13 @@ class Joined:
         gaps = Counter({name: int(np.isnan(values).sum()) for name, values in self.values.items()})
         roles = {name: self._role(name) for name in self.plan.columns}
         used = "key", COORDINATE, f"key and {COORDINATE}"
+        ignored = [f"{name} ({role})" for name, role in roles.items() if role not in used]
         account = {
             "joined_rows": len(self.clusters),
             "rows_joined": {site: "{joined:,} of {rows:,}".format(**n) for site, n in rows.items()},
-            "keys": ", ".join(self.plan.keys),
+            "keys": ", ".join(self.plan.keys) or "none",
             "coordinates": ", ".join(self.values),
-            "ignored": ", ".join(f"{n} ({role})" for n, role in roles.items() if role not in used),
+            "ignored": ", ".join(ignored) or "none",
             "rows_lost_to_gaps": dict((+gaps).most_common()),
             "extreme_rows": int(self.extreme.sum()),
             "columns": {n: {"role": role, "gaps": gaps[n]} for n, role in roles.items()},

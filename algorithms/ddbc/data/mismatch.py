@@ -6,12 +6,17 @@ from itertools import permutations
 import numpy as np
 
 from algorithms.ddbc.data.join import Join, Match, Relation, named, shared_links
-from algorithms.ddbc.data.plan import Link
 from algorithms.ddbc.params import Params
 from netsim import InputError
 
 FEWEST_LOST = 3
 """Fewer lost rows are no evidence of anything."""
+SMALLEST_SHARE = 0.1
+"""Of the smallest stack, that a join must reach unless the scenario names its keys."""
+_MENDING = (
+    "`rename` or `ignore` a column that means something else at each site. Keys are compared as "
+    "text, so 007 is not 7. Sites are stacked, and not joined, only if they have the same columns."
+)
 
 
 def checked_join(relations: Sequence[Relation], params: Params) -> Join:
@@ -21,6 +26,8 @@ def checked_join(relations: Sequence[Relation], params: Params) -> Join:
     join = Join(relations, params.max_join)
     if not join.size:
         raise _empty_join(relations)
+    if params.keys is None and len(relations) > 1:
+        _refuse_chance_matches(relations, join.size)
     return join
 
 
@@ -54,20 +61,33 @@ def _refuse_accidental_keys(relations: Sequence[Relation]) -> None:
             )
 
 
+def _refuse_chance_matches(relations: Sequence[Relation], size: int) -> None:
+    """Stacks that have little in common were probably not meant to be joined on these columns."""
+    keyed = (np.all([own >= 0 for own in each.codes.values()], axis=0) for each in relations)
+    smallest = min(map(np.count_nonzero, keyed))
+    if size < SMALLEST_SHARE * smallest:
+        raise InputError(
+            f"joining on the shared columns {_all_keys(relations)} gives only {size:,} rows, "
+            f"though the smallest table has {smallest:,}",
+            remedy=f"If that is right, list them under `keys`. Otherwise {_MENDING}",
+        )
+
+
+def _all_keys(relations: Sequence[Relation]) -> str:
+    return named(link for relation in relations for link in relation.codes)
+
+
 def _empty_join(relations: Sequence[Relation]) -> InputError:
     if empty := [relation.name for relation in relations if not relation.size]:
         return InputError(f"{empty[0]} has no rows", remedy="Check its table, query and `where`.")
-    links: list[Link] = [link for relation in relations for link in relation.codes]
-    problem = f"no rows agree on {named(links)} at all sites"
+    problem = f"no rows agree on {_all_keys(relations)} at all sites"
     for left, right in permutations(relations, 2):
         if shared_links(left, right) and not _matched(match := Match(left, right)):
             problem = f"no row of {left.name} matches one of {right.name} on {named(match.links)}"
             break
     return InputError(
         f"the join is empty: {problem}",
-        remedy="`rename` or `ignore` a column that means something else at each site, or set "
-        "`keys`. Keys are compared as text, so 007 is not 7. Sites are stacked, and not joined, "
-        "only if they have exactly the same columns.",
+        remedy=f"Set `keys`, or {_MENDING}",
     )
 
 

@@ -130,7 +130,11 @@ class PaperInitiator(Initiator, Hub):
         return self.announce
 
     def report(self) -> dict[str, Any]:
-        sizes = {"preshared_tuples": self.preshared_count, "shared_tuples": len(self.classes)}
+        sizes = {
+            "preshared_tuples": self.preshared_count,
+            "shared_tuples": len(self.classes),
+            "distinct_points": len(np.unique(self.ties)),
+        }
         return {
             **super().report(),
             "plan": self.plan,

@@ -31,6 +31,17 @@ def test_an_empty_join_names_its_columns(ddbc, exchange):
 
 
 @exchanges
+def test_sites_that_were_meant_to_be_stacked_are_not_joined_by_chance(ddbc, exchange):
+    tables = {
+        "a": {"x": np.arange(30) / 2},
+        "b": {"x": np.arange(28, 60) / 2, "extra": [1, 5] * 16},
+    }
+    with pytest.raises(InputError, match=r"(?s)columns x gives only 2 rows.*the same columns"):
+        ddbc(tables, exchange=exchange)
+    assert ddbc(tables, exchange=exchange, keys="x").measures["joined_rows"] == 2
+
+
+@exchanges
 def test_a_join_past_the_limit_names_its_columns(ddbc, exchange):
     with pytest.raises(InputError, match="on tail gives 24 rows, more than the limit of 23"):
         ddbc({"flights": FLIGHTS, "planes": PLANES}, exchange=exchange, keys="tail", max_join=23)

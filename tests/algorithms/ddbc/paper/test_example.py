@@ -68,6 +68,7 @@ def test_clusters(tables, run):
     radii = {row["point"]: (round(row["radius"], 2), row["cluster"]) for row in tables["VI"]}
     assert radii == dict.fromkeys("BCDE", (1, 1)) | dict.fromkeys("AF", (7.07, 2))
     assert [row["members"] for row in tables["VII"]] == [list("BCDE"), list("AF")]
+    assert run.summary["measures"]["distinct_points"] == 6
     assert [row["connectivity"] for row in tables["VIII"]] == [0, 0]
     results = run.results().to_pylist()
     clusters = {"ABCDEF"[int(row["site1_row"]) - 1]: int(row["cluster"]) for row in results}
