@@ -133,11 +133,11 @@ def _save(run: Run, path: Path) -> dict[str, Any]:
     """Write the tables and figures, and return the rest of the summary."""
     protocol, traffic = run.protocol, run.traffic
     actors = tables.actors_table(run)
-    results = hook(run, lambda: tables.results_table(run, protocol.table(run), actors))
+    results = _hook(run, lambda: tables.results_table(run, protocol.table(run), actors))
     if results is None:
         results = tables.results_table(run, Protocol.table(protocol, run), actors)
-    measures = hook(run, lambda: plain(dict(protocol.measures(run) or {})))
-    figures = hook(run, lambda: list(map(stored_figure, protocol.figures(run) or ())))
+    measures = _hook(run, lambda: plain(dict(protocol.measures(run) or {})))
+    figures = _hook(run, lambda: list(map(stored_figure, protocol.figures(run) or ())))
 
     with whole_file(path / "results.csv") as file:
         write_csv(results, file)
@@ -172,7 +172,7 @@ def _save(run: Run, path: Path) -> dict[str, Any]:
     return dict(plain(facts))
 
 
-def hook(run: Run, call: Callable[[], T]) -> T | None:
+def _hook(run: Run, call: Callable[[], T]) -> T | None:
     """A hook's exception fails a good run. After a failure it is expected: results are missing."""
     try:
         return call()

@@ -22,12 +22,15 @@ class _AsEditorsRead(GenerateJsonSchema):
         return {"anyOf": super().tagged_union_schema(schema)["oneOf"]}
 
     def function_before_schema(self, schema: Any) -> dict[str, Any]:
-        """Such a validator expands a shorthand: it fills in keys, or makes one item a list."""
+        """Such a validator expands a shorthand: a lone item, a bare path, or keys left out."""
         described = super().function_before_schema(schema)
         if "json_schema_input_schema" in schema:
             return described
         if "items" in described:
             return {"anyOf": [described, described["items"]]}
+        with suppress(Exception):
+            if isinstance(schema["function"]["function"]("file.csv"), dict):
+                described["type"] = ["object", "string"]
         return {key: value for key, value in described.items() if key != "required"}
 
     def field_title_should_be_set(self, schema: Any) -> bool:

@@ -192,6 +192,8 @@ def test_the_schema_knows_each_protocols_parameters(editor):
 
     assert valid(GOOD + "  rounds: 3\nfaults: {loss: 1/10}\nknows: n\nlog: false")
     assert valid(GOOD.replace("average", "mine.py:Mine") + "  anything: 3")
+    assert valid("protocol: spectral\ntopology: {edges: a.csv, nodes: b.csv}")
+    assert not valid("protocol: spectral\ntopology: {edges: {fil: a.csv}}")
     assert not valid(GOOD + "  round: 3")
     assert not valid(GOOD.replace("average", "avrage"))
     assert not valid(GOOD + "faults: {los: 0.1}")
