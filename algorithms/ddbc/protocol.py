@@ -120,6 +120,12 @@ class Ddbc(Protocol):
             yield from worked_tables(run.results[INITIATOR].get("tables", {}))
 
     @classmethod
+    def audit(cls) -> Sequence[Any]:
+        from algorithms.ddbc.audit import PROBES
+
+        return PROBES
+
+    @classmethod
     def sweep_figures(cls, rows: "Rows") -> Iterator[Any]:
         from algorithms.ddbc.sweeps import cost_figures
 

@@ -43,6 +43,7 @@ class Pandemic(Protocol):
     actor = Phone
     params: Params
     Params = Params
+    private = Spectral.private
 
     def prepare(self, source: Any, seed: int) -> Network:
         network: Network = source
@@ -112,6 +113,12 @@ class Pandemic(Protocol):
 
     def figures(self, run: Run) -> Iterable[Figure]:
         return outcomes.figures_of(self.outbreak) if self.outbreak.day else ()
+
+    @classmethod
+    def audit(cls) -> Iterable[Any]:
+        from algorithms.pandemic.audit import PROBES
+
+        return PROBES
 
     @classmethod
     def sweep_figures(cls, rows: Rows) -> Iterable[Figure]:

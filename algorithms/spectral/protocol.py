@@ -26,6 +26,7 @@ class Spectral(Protocol):
     params: Params
     actor = Phone
     Params = Params
+    private = "risk", "age"
     _calendar: Calendar | None = None
 
     def prepare(self, source: Any, seed: int) -> Network:
@@ -91,6 +92,12 @@ class Spectral(Protocol):
         yield from convergence(run.logged)
         if not self._calendar and (grouping := self.groupings(run)[0]).is_complete:
             yield sizes_figure(grouping)
+
+    @classmethod
+    def audit(cls) -> Iterable[Any]:
+        from algorithms.spectral.audit import PROBES
+
+        return PROBES
 
     @classmethod
     def sweep_figures(cls, rows: Rows) -> Iterable[Figure]:

@@ -52,4 +52,6 @@ def averaged(findings: Iterable[Finding]) -> list[Finding]:
         if cases:
             a, b, n = sums.get((about, method, measure), (0, 0, 0))
             sums[about, method, measure] = a + score * cases, b + chance * cases, n + int(cases)
-    return [Finding(*key, float(a / n), float(b / n), n) for key, (a, b, n) in sums.items()]
+    means = [Finding(*key, float(a / n), float(b / n), n) for key, (a, b, n) in sums.items()]
+    order = list(dict.fromkeys(finding.about for finding in means))
+    return sorted(means, key=lambda finding: order.index(finding.about))

@@ -1,0 +1,114 @@
+"""A neighbour's group, as far as it shows in the last grouping."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from algorithms.spectral.audit.heard import heard_in, stretches
+from algorithms.spectral.audit.sums import decisions
+from algorithms.spectral.bisection.accelerated import Step
+from algorithms.spectral.communities.moves import Label, Stay
+from algorithms.spectral.communities.sizes import Choice, Size
+from algorithms.spectral.group import Floats, Side
+from netsim import Id
+from netsim.audit import Finding, Member, Truth, View
+from netsim.parts.echo import Echo, Ready, Wave
+
+OWN = "own"
+Labels = dict[Id, Hashable]
+
+
+def estimate_groups(view: View) -> dict[Id, Labels]:
+    """For each member, a label for each neighbour: `OWN`, or one that only tells others apart."""
+    found = {}
+    for member in view.members:
+        labels: Labels = {id: (id,) for id in member.weights()}
+        labels |= {sender: told.label for _, sender, _, told in member.received((Label, Size))}
+        last_term = max((s.rounds[-1] for s in member.terms if s.sender == member.id), default=-1)
+        spans = member.letters((Ready, Side, Stay, Choice))
+        if spans and spans[-1].round > last_term:
+            labels |= dict.fromkeys(fellows(member), OWN)
+        elif last_term >= 0:
+            labels |= _by_signs(view, member)
+        found[member.id] = labels
+    return found
+
+
+def fellows(member: Member, before: float = float("inf")) -> set[Id]:
+    """The neighbours in the member's last tree: only they took part in building it."""
+    letters = member.letters((Wave, Echo, Ready, Side, Stay, Choice))
+    found: set[Id] = set()
+    is_over = False
+    for round, sender, receiver, message in letters:
+        if round >= before:
+            break
+        if isinstance(message, Ready):
+            is_over = True
+            continue
+        if is_over or not isinstance(message, Wave | Echo):
+            found, is_over = set(), False
+        if isinstance(message, Wave | Echo):
+            found |= {sender, receiver}
+    return found - {member.id}
+
+
+def _by_signs(view: View, member: Member) -> Labels:
+    """A last bisection tells no sides, but the terms show the signs."""
+    steps = [letter.payload.value for letter in decisions(member, Step)]
+    alone = View([member], view.params, view.known)
+    if steps:
+        ends = [n + 1 for n, step in enumerate(steps[:-1]) if step.converged]
+        steps = steps[max(ends, default=0) :]
+        runs = [heard_in(alone, member, *run) for run in stretches(member, True)[-len(steps) :]]
+        heard, held = runs[-1], np.vstack([runs[0].values[0], 0 * runs[0].values[0]])
+        for run, step in zip(runs, steps, strict=False):
+            held = step.mix.T @ (np.vstack([held, run.values[-1]]) - step.center[:, None])
+        entries: Floats = held[0]
+    else:
+        start, length = stretches(member, False)[-1]
+        heard = heard_in(alone, member, start + length - min(length, 2), min(length, 2))
+        entries = heard.values[-1, 0]
+        if getattr(view.params, "groups", view.params).solver == "printed":
+            with np.errstate(all="ignore"):
+                entries = entries - heard.values[0, 0]
+    same = ((entries > 0) == (entries[0] > 0)).tolist()
+    return {id: OWN if here else "across" for id, here in zip(heard.phones, same, strict=True)}
+
+
+def score_groups(estimates: dict[Id, Labels], view: View, truth: Truth) -> Iterator[Finding]:
+    """The baselines are the commoner answer in the whole network, and "never"."""
+    groups, mostly_inside = truth.once(_true_groups)
+    for member in view.members:
+        labels, own = estimates[member.id], groups.get(member.id)
+        others = [id for id in member.weights() if id not in view.ids and groups.get(id)]
+        if not (own and others):
+            continue
+        right = np.mean([(labels[id] == OWN) == (groups[id] == own) for id in others])
+        chance = np.mean([mostly_inside == (groups[id] == own) for id in others])
+        about, method = "whether a neighbour is in its group", "labels and signs"
+        yield Finding(about, method, "share right", float(right), float(chance), len(others))
+
+        outside = [id for id in others if groups[id] != own]
+        if pairs := _pairs(0 for _ in outside):
+            together, guessed = _pairs(map(groups.get, outside)), _pairs(map(labels.get, outside))
+            wrong = together + guessed - 2 * _pairs((groups[id], labels[id]) for id in outside)
+            about = "whether two others share a group"
+            yield Finding(
+                about, method, "share right", 1 - wrong / pairs, 1 - together / pairs, pairs
+            )
+
+
+def _pairs(labels: Iterable[Any]) -> int:
+    return sum(count * (count - 1) // 2 for count in Counter(labels).values())
+
+
+def _true_groups(truth: Truth) -> tuple[dict[Id, Any], bool]:
+    run = truth.run
+    # With periods the table has rows for each, and the last ones stand.
+    table = run.protocol.table(run)
+    groups = dict(zip(table["id"], table.get("group", ()), strict=False))
+    links = ((id, other) for id, actor in truth.actors.items() for other in actor.neighbors)
+    inside = Counter(groups.get(id) == groups.get(other) for id, other in links)
+    return groups, inside[True] >= inside[False]
