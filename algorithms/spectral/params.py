@@ -23,7 +23,7 @@ class Params(Settings):
     """After this many passes, the accelerated bisection reports that it has not converged."""
     resolution: float = Field(2.0, gt=0, allow_inf_nan=False)
     """Higher values give smaller communities."""
-    moves: int = Field(16, ge=0, le=10_000)
+    moves: int = Field(24, ge=0, le=10_000)
     """The rounds in which phones may move to a neighbour's community, after the splits."""
     min_size: int = Field(1, ge=1)
     """The smallest community, unless a whole component is smaller."""

@@ -45,7 +45,6 @@ def measures_of_periods(groupings: Sequence[Grouping], params: Params) -> dict[s
     averaged = [name for name in ("groups", "modularity", "conductance", "ari") if name in each[0]]
     exposed = {id for g in groupings for id, member in g.results.items() if member.exposed}
     return {
-        "periods": len(each),
         **{f"mean_{name}": fmean(measures[name] for measures in each) for name in averaged},
         **stability(groupings),
         "exposed_phones": len(exposed),

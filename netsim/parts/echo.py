@@ -32,6 +32,9 @@ class Ready(Stamped, frozen=True):
     label: int
 
 
+_ANSWERS = Wave, Echo, Ready
+
+
 async def span(
     actor: Actor, among: Iterable[Id] | None = None, about: int = 512, patience: int = PATIENCE
 ) -> Tree:
@@ -80,7 +83,7 @@ async def span(
                 actor.broadcast(Echo(now, token, height, size), (parent,))
         if ready:
             break
-        inbox = await actor.receive((Wave, Echo, Ready), timeout=patience)
+        inbox = await actor.receive(_ANSWERS, timeout=patience)
         if not inbox.payloads:
             silent = next((other for other in neighbors if other not in answered), parent)
             actor.fail(f"an answer from {silent!r} is missing, so the tree can't be built")

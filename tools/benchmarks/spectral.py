@@ -1,4 +1,4 @@
-"""Spectral grouping: quality beside Louvain, rounds beside the paper's best case, time and memory."""
+"""Spectral grouping: quality beside Louvain, rounds beside the paper's, time and memory."""
 
 import sys
 from collections.abc import Iterator
@@ -99,10 +99,11 @@ def quality(real, quick):
 def best_case_rounds(network, seed):
     """t*: the first round at which Algorithm 1 has every sign right, given the exact λn,
     rescaling and a perfect stop. It is found to 2%, and late rounds come from the slow modes."""
-    links = network.adjacency()
-    laplacian = csgraph.laplacian(links).tocsc()
+    links, risk = network.adjacency(), np.array(network.attrs.get("risk", [1.0] * len(network)))
+    scale, null = diags_array(risk**-0.5), np.sqrt(risk / risk.sum())
+    laplacian = (scale @ csgraph.laplacian(links) @ scale).tocsc()
     top = eigsh(laplacian, 1, return_eigenvectors=False, tol=1e-9)[0]
-    fiedler = fiedler_vector(links, np.ones(len(network)))
+    fiedler = fiedler_vector(links, risk) * null
     counted = np.abs(fiedler) > 1e-6 * np.abs(fiedler).max()
 
     def is_right(change):
@@ -114,7 +115,7 @@ def best_case_rounds(network, seed):
         if is_right(change):
             return t
         change = step @ change
-        change = (change - change.mean()) / np.linalg.norm(change)
+        change = (change - null * (null @ change)) / np.linalg.norm(change)
     values, modes = eigsh(laplacian, 30, sigma=-1e-9 * top)
     decay, modes = np.log1p(-values[1:] / top), modes[:, 1:]
     amounts, later = modes.T @ change, 0
@@ -134,19 +135,35 @@ def synthetic(size):
     }
 
 
+def with_tables(network):
+    """Contact times and risks drawn evenly from the paper's Tables 3 and 2."""
+    rng, (first, second, _) = np.random.default_rng(1), network.links()
+    risk = (1 / rng.integers(1, 7, len(network))).tolist()
+    weights = 0.5 ** rng.integers(5, size=len(first))
+    return Network.from_links(network.ids, first, second, weights, {"risk": risk})
+
+
+def savings(network):
+    """Our rounds, t*, and how many times fewer rounds and messages we need."""
+    run = simulate(network, "spectral", params={"grouping": "bisection"})
+    best = geometric_mean(best_case_rounds(network, seed) for seed in SEEDS)
+    return run.rounds, best, best / run.rounds, best * len(network.targets) / run.messages
+
+
 def against_the_paper(real, quick):
-    networks = dict(real)
+    sets = {"real": real} if real else {}
     for size in [100, 1000] if quick else [100, 1000, 10_000]:
-        networks |= {f"{k}, {size:,}": largest_component(g) for k, g in synthetic(size).items()}
-    rounds, messages = [], []
-    for name, network in networks.items():
-        run = simulate(network, "spectral", params={"grouping": "bisection"})
-        best = geometric_mean(best_case_rounds(network, seed) for seed in SEEDS)
-        rounds.append(best / run.rounds)
-        messages.append(best * len(network.targets) / run.messages)
-        yield Row(f"bisection, {name}", f"{run.rounds:,} rounds; t* = {best:,.0f}")
-    for what, ratios, target in ("rounds", rounds, 10), ("messages", messages, 25):
-        ratio = geometric_mean(ratios)
+        plain = {kind: largest_component(graph) for kind, graph in synthetic(size).items()}
+        sets[f"{size:,} unweighted"] = plain
+        sets[f"{size:,} weighted"] = {kind: with_tables(each) for kind, each in plain.items()}
+    found = []
+    for name, networks in sets.items():
+        found += map(savings, networks.values())
+        means = map(geometric_mean, zip(*found[-len(networks) :], strict=True))
+        text = "{:,.0f} rounds, t* {:,.0f}: {:.1f}× fewer, and {:.0f}× fewer messages"
+        yield Row(f"bisection, {name}", text.format(*means))
+    for what, column, target in ("rounds", 2, 10), ("messages", 3, 25):
+        ratio = geometric_mean(each[column] for each in found)
         yield Row(f"fewer {what} than at t*", f"{ratio:.1f}×", f"{target}×", ratio >= target)
 
 

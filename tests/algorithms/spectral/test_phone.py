@@ -118,13 +118,27 @@ def test_retransmission_gives_the_result_of_a_perfect_network(mode):
 
 
 rates = st.sampled_from([0.0003, 0.002, 0.05])
+rounds, phones, lapses = st.integers(0, 200), st.integers(0, 13), st.integers(1, 20)
+one_late_send = st.builds(
+    lambda round, id, lapse: [{"senders": [id], "rounds": [round, round], "delay": lapse}],
+    rounds,
+    phones,
+    lapses,
+)
 crashes = st.builds(
-    lambda round, id: [{"round": round, "crash": [id]}], st.integers(0, 200), st.integers(0, 13)
+    lambda round, id, lapse, restarts: [
+        {"round": round, "crash": [id]},
+        {"round": round + lapse, "restart": [id]},
+    ][: 1 + restarts],
+    rounds,
+    phones,
+    lapses,
+    st.booleans(),
 )
 faults = st.one_of(
     st.fixed_dictionaries({"loss": rates}),
     st.fixed_dictionaries({"duplicate": rates}),
-    st.fixed_dictionaries({"delay": st.just([0, 1])}),
+    st.fixed_dictionaries({"rules": one_late_send}),
     st.fixed_dictionaries({"schedule": crashes}),
 )
 
