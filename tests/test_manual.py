@@ -4,6 +4,7 @@ A page's blocks share a namespace and a folder. One that begins `# file: NAME` i
 """
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -65,3 +66,8 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     listed = set(re.findall(r"\(docs/([\w-]+\.md)", PAGES[0].read_text("utf-8")))
     assert listed == {page.name for page in PAGES[1:]}
+
+
+def test_the_api_page_is_that_of_the_code():
+    reference = runpy.run_path(str(ROOT / "tools" / "reference.py"))
+    assert reference["PAGE"].read_text("utf-8") == reference["page"](), "run tools/reference.py"
