@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from algorithms.pandemic.diary import Floats
+from netsim import Estimate, Rows
 from netsim.figures import Figure, Lines, Series, Table
-from netsim.sweep import Estimate, Rows
 
 GOAL = 0.2
 """The share of people to which infections are to be held."""

@@ -15,9 +15,8 @@ from algorithms.pandemic.people import People, classes_of
 from algorithms.pandemic.phone import Phone
 from algorithms.pandemic.worlds import Circles, Epidemic, Seasons
 from algorithms.spectral import Spectral
-from netsim import Actor, Check, Id, InputError, Network, Protocol, Run, World, simulate
+from netsim import Actor, Check, Id, InputError, Network, Protocol, Rows, Run, World, simulate
 from netsim.figures import Figure
-from netsim.sweep import Rows
 from netsim.topology import stream
 
 _CHECKS = {
