@@ -16,7 +16,7 @@ from algorithms.spectral.audit.groups import fellows
 from algorithms.spectral.audit.sums import Opener, latest
 from netsim import Id
 from netsim.audit import Finding, Letter, Member, Probe, Truth, View
-from netsim.parts.masks import Seed
+from netsim.parts import Seed
 
 
 def estimate_status(view: View) -> dict[Id, Floats]:

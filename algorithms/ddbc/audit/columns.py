@@ -1,6 +1,7 @@
 """The values in the other sites' columns."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,7 +51,8 @@ def estimate_columns(view: View) -> Estimate:
             recovered.append(Recovered("cluster labels", _BY_MAP, flags.astype(float)))
         return Estimate(recovered)
 
-    cloud = sum(share.words for share in shares)[:, :-1].view(np.int64) / FIXED_POINT
+    words = reduce(np.add, (share.words for share in shares))
+    cloud = words[:, :-1].view(np.int64) / FIXED_POINT
     slots, secret, plan = np.arange(len(cloud)), secret_in(view), plan_in(view)
     if secret and plan:
         for site in sites_in(view):
@@ -163,4 +165,5 @@ def _standard(values: Floats) -> Floats:
     centred = values - values.mean(axis=0)
     lengths = np.linalg.norm(centred, axis=0)
     varies = np.ptp(values, axis=0) > 0
-    return centred[:, varies] / lengths[varies]
+    standard: Floats = centred[:, varies] / lengths[varies]
+    return standard

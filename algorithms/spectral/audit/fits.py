@@ -41,8 +41,8 @@ def accelerated_masses(view: View, member: Member, units: Units) -> Iterator[tup
         for terms, source in zip(passes, sources, strict=True)
     ]
     rows = fit_rows(
-        np.vstack([z, *(np.vstack(terms[:-1]) for terms in passes)]),
-        np.vstack([-sources[0], *map(np.vstack, changes)]),
+        np.vstack([z, *(np.concatenate(terms[:-1]) for terms in passes)]),
+        np.vstack([-sources[0], *map(np.concatenate, changes)]),
     )
     laplacian = np.diag(rows.sum(axis=1)) - rows
 
@@ -108,7 +108,7 @@ def embedding_masses(view: View, member: Member, units: Units) -> Iterator[tuple
             continue
         x = heard.values
         changes = walked_in(x, _low_pass(len(x) - 1)) - x[:-1]
-        rows = fit_rows(np.vstack(x[:-1]), np.vstack(changes))
+        rows = fit_rows(np.concatenate(x[:-1]), np.concatenate(changes))
         degrees = _degrees(member, heard, rows) / units.degree
         solutions = [_from_moments(x[-1], each.total) for each in opened]
         if is_whole:

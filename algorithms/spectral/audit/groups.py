@@ -14,7 +14,7 @@ from algorithms.spectral.communities.sizes import Choice, Size
 from algorithms.spectral.group import Floats, Side
 from netsim import Id
 from netsim.audit import Finding, Member, Truth, View
-from netsim.parts.echo import Echo, Ready, Wave
+from netsim.parts import Echo, Ready, Wave
 
 OWN = "own"
 Labels = dict[Id, Hashable]

@@ -16,7 +16,7 @@ from algorithms.spectral.bisection.printed import Risk
 from algorithms.spectral.group import Units
 from netsim import Id
 from netsim.audit import Finding, Member, Truth, View
-from netsim.parts.masks import WIDE
+from netsim.parts import WIDE
 
 BANDS = sorted({age_risk(years) for years in range(100)})
 _MOST_IN_A_TOTAL = 4

@@ -13,10 +13,7 @@ from typing import Any, NamedTuple
 from algorithms.spectral.group import Floats
 from netsim import Id
 from netsim.audit import Letter, Member, View
-from netsim.parts import FixedPoint
-from netsim.parts.echo import Echo, Ready
-from netsim.parts.masks import Seed
-from netsim.parts.tree import Down, Up
+from netsim.parts import Down, Echo, FixedPoint, Ready, Seed, Up
 
 _MOST_SEEDS_TRIED = 8
 _COUNT_BYTES = 8
