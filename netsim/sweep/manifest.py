@@ -53,7 +53,7 @@ class Manifest(Struct):
     timeout: float | None
     may_fail: bool
     inputs: dict[str, str]
-    """The digest of each file, by its path, and of each table on a server."""
+    """The digest of each file, by its path, of each table on a server and of each package."""
     versions: dict[str, str]
     settings: list[Setting]
 

@@ -79,7 +79,8 @@ def _make_runs(plan: Plan, path: Path, jobs: int, ranks: Dispatcher | None, told
         else:
             todo[slot.key] = slot  # Two cases may come to the same scenario, which runs once.
     if known:
-        told.note(f"Resuming, with {counted(len(todo), 'run')} to do")
+        left = counted(len(todo), "run")
+        told.note(f"Resuming, with {left} to do" if todo else "Every run has been made already")
     remove_exports(path)
     with closing(Journal(path)) as journal:
         agenda = Agenda(map(plan.task, todo.values()), journal)

@@ -124,3 +124,19 @@ def test_a_broken_hook_costs_only_its_figures(scenario, launch):
     output, _ = launch(path).communicate(timeout=60)
     assert "sweep_figures raised KeyError: 'typo'" in output
     assert parquet.read_table("runs/s-sweep/runs.parquet")["ok"].to_pylist() == [True]
+
+
+def test_an_edit_anywhere_in_a_protocols_package_is_noticed(scenario, monkeypatch):
+    Path("site/toolkit").mkdir(parents=True)
+    Path("site/toolkit/__init__.py").write_text("from netsim import Actor\nclass Base(Actor): ...")
+    Path("site/toolkit/rates.py").write_text("RATE = 1")
+    monkeypatch.syspath_prepend(Path("site").absolute())
+    source = (
+        Path("mine.py").read_text().replace("netsim import Actor", "toolkit import Base as Actor")
+    )
+    Path("mine.py").write_text(source)
+    path = scenario("{repetitions: 1}")
+    assert run_sweep(path, out="out").ok
+    Path("site/toolkit/rates.py").write_text("RATE = 2")
+    with pytest.raises(InputError, match="the code of package toolkit has changed"):
+        run_sweep(path, out="out")
