@@ -1,9 +1,11 @@
 """The base of every model of scenario keys."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
+
+from netsim.errors import InputError
 
 
 class Settings(BaseModel):
@@ -26,3 +28,16 @@ def _locate(path: Path, info: ValidationInfo) -> Path:
 
 InputPath = Annotated[Path, AfterValidator(_locate)]
 """An existing file. Validation resolves it in `context["folder"]` and lists it in `"inputs"`."""
+
+
+def validated(model: type[Settings], given: Any, name: str) -> Any:
+    """Settings that were passed from Python as the argument `name`."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, (name, *first["loc"])))
+        problem = first["msg"].removeprefix("Value error, ")
+        keys = ", ".join(model.model_fields) or "none"
+        remedy = f"The keys of {name} are: {keys}." if first["type"] == "extra_forbidden" else None
+        raise InputError(f"{key} = {first['input']!r}: {problem}", remedy=remedy) from None

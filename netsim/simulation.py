@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
+import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,15 +13,13 @@ from operator import itemgetter
 from os import PathLike
 from typing import Any, NamedTuple, TypedDict, Unpack
 
-from pydantic import ValidationError
-
-from netsim.engine import census, failure
+from netsim.checking import Invariants, apply_checks
+from netsim.engine import census
 from netsim.engine.actor import Actor
-from netsim.engine.failure import Failure
 from netsim.engine.host import Share
 from netsim.engine.network import Id, Network
-from netsim.engine.observer import Event, Observer, RoundTraffic
-from netsim.engine.scheduler import Scheduler, listens
+from netsim.engine.observer import Event, Observer
+from netsim.engine.scheduler import Scheduler, overriding
 from netsim.engine.traffic import Traffic
 from netsim.engine.world import Published
 from netsim.errors import InputError
@@ -29,8 +28,8 @@ from netsim.faults.plan import plan
 from netsim.faults.settings import Faults
 from netsim.protocol import Protocol, protocol_of
 from netsim.registry import find_protocol
-from netsim.run import Check, Run, RunFailed
-from netsim.settings import Settings
+from netsim.run import Run, RunFailed
+from netsim.settings import Settings, validated
 
 MAX_ROUNDS = 10_000_000
 
@@ -73,7 +72,7 @@ class Simulation:
 
             self._observers.append(Recorder(log))
         if kind.invariant is not Protocol.invariant:
-            self._observers.append(_Invariants(self))
+            self._observers.append(Invariants())
         world = self.protocol.world()
         planned = plan(validated(Faults, faults or {}, "faults"), reliable, self.network, seed)
         self._byzantine = list(planned.byzantine)
@@ -86,7 +85,7 @@ class Simulation:
             known=grant(knows, self.network),
             byzantine=frozenset(planned.byzantine),
             transport=planned.transport,
-            tells_states=any(map(listens, self._observers)),
+            tells_states=bool(overriding("event", self._observers)),
         )
         worlds = [*planned.worlds, world] if world else planned.worlds
         self._scheduler = Scheduler(share, worlds, self._observers, max_rounds)
@@ -95,6 +94,8 @@ class Simulation:
             observer.started(self)
         with self._running():
             self._scheduler.begin()
+        # Otherwise dropping a run before its first step draws a warning for every actor.
+        self._if_dropped = weakref.finalize(self, self._scheduler.hosts.local.close)
         for id, role in planned.byzantine.items():
             self._scheduler.announce(
                 Event(0, id, "run", "fault", "byzantine", {"runs": role.__name__})
@@ -177,6 +178,7 @@ class Simulation:
 
     def _conclude(self) -> Run:
         scheduler = self._scheduler
+        self._if_dropped.detach()
         with self._running():
             parts = scheduler.hosts.ask(census.closing)
             scheduler.close()
@@ -203,43 +205,10 @@ class Simulation:
             faults=dict(sorted(faults.items())),
         )
         if self._check and run.failure is None:
-            _apply_checks(run)
+            apply_checks(run)
         for observer in self._observers:
             observer.ended(run)
         return run
-
-
-class _Invariants(Observer):
-    reads_traffic = False
-
-    def __init__(self, simulation: Simulation) -> None:
-        self._simulation = simulation
-
-    def round_ended(self, traffic: RoundTraffic) -> None:
-        simulation = self._simulation
-        scheduler = simulation._scheduler
-        if scheduler.failure:
-            return
-        try:
-            breach = next(iter(simulation.protocol.invariant(simulation) or ()), None)
-            if breach is not None:
-                scheduler.failure = failure.breach(breach.name, breach.values, traffic.round)
-        except Exception as error:
-            scheduler.stop_for(error)
-
-
-def _apply_checks(run: Run) -> None:
-    try:
-        found: Any = run.protocol.check(run)
-        if not isinstance(found, Iterable):
-            found = [] if found is None else [Check("check", found)]
-        for check in [found] if isinstance(found, Check) else found:
-            run.checks.append(check._replace(holds=bool(check.holds)))
-    except KeyboardInterrupt as error:
-        run.failure = failure.from_error(error, run.rounds)
-    except Exception as error:
-        problem: Failure = failure.from_error(error, run.rounds)
-        run.checks.append(Check("check", False, f"{problem.message}\n{problem.frames}".rstrip()))
 
 
 def _source(graph: Any, protocol: type[Protocol]) -> Any:
@@ -248,18 +217,6 @@ def _source(graph: Any, protocol: type[Protocol]) -> Any:
         wanted = "a list of sites" if is_graph else "a networkx graph or a netsim.Network"
         raise InputError(f"{protocol.__name__} runs on {wanted}, not on a {type(graph).__name__}")
     return Network.from_graph(graph) if is_graph and not isinstance(graph, Network) else graph
-
-
-def validated(model: type[Settings], given: Any, name: str) -> Any:
-    try:
-        return model.model_validate(given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, (name, *first["loc"])))
-        problem = first["msg"].removeprefix("Value error, ")
-        keys = ", ".join(model.model_fields) or "none"
-        remedy = f"The keys of {name} are: {keys}." if first["type"] == "extra_forbidden" else None
-        raise InputError(f"{key} = {first['input']!r}: {problem}", remedy=remedy) from None
 
 
 class Options(TypedDict, total=False):

@@ -181,12 +181,12 @@ class Actor:
             node.wait = wait
             await PAUSE
             more = node.take_matching(kind, missing)
-            if inbox.payloads:
-                inbox._senders += more._senders  # type: ignore[operator]
+            if not inbox.payloads:
+                inbox = more
+            elif more.payloads:
+                inbox._senders = [*inbox._senders, *more._senders]
                 inbox.payloads += more.payloads
                 piled = True
-            else:
-                inbox = more
         return node.in_sender_order(inbox) if piled else inbox
 
     def row(self, own: float, weights: Mapping[Id, float]) -> Row:

@@ -12,13 +12,13 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 from functools import cache, lru_cache
 from inspect import iscoroutine, iscoroutinefunction
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -265,7 +265,7 @@ class Host:
         actor._node, actor.id, actor.params = node, node.id, self.share.params
         actor.neighbors = node.neighbors()
         node.state, node.result, node.attrs, node.rng = "run", UNDECIDED, None, None
-        program = actor.run() if _starts_plainly(role) else _guarded_start(actor)
+        program = actor.run() if _starts_plainly(cast(Hashable, role)) else _guarded_start(actor)
         node.context = copy_context()
         loop = self.loop.as_asyncio()
         node.task = asyncio.Task(program, loop=loop, name=role.__name__, context=node.context)

@@ -48,6 +48,7 @@ UNDECIDED: Any = object()
 class Node:
     __slots__ = (
         "actor",
+        "alarm",
         "attrs",
         "context",
         "host",
@@ -85,6 +86,8 @@ class Node:
         self.routes: dict[Id, tuple[int]] | None = None
         self.state = "run"
         self.wait: Wait | None = None
+        self.alarm = -1
+        """The round of the last timer that was set."""
         self.mail: Inbox | None = None
         self.piled = False
         """Whether the mail is from several rounds, and so not in sender order."""
@@ -154,11 +157,19 @@ class Node:
     def take_matching(self, kind: Kind | None, senders: set[Id] | None = None) -> Inbox:
         """Take mail of this kind: all of it, or one message per sender, who is then crossed off."""
         inbox = self.take_mail()
-        if senders is None and (kind is None or all(map(isinstance, inbox.payloads, repeat(kind)))):
+        payloads = inbox.payloads
+        if not payloads:
             return inbox
+        if kind is None or all(map(isinstance, payloads, repeat(kind))):
+            if senders is None:
+                return inbox
+            heard = senders.intersection(inbox._senders)
+            if len(heard) == len(payloads):
+                senders -= heard
+                return inbox
         taken: tuple[list[Id], list[Any]] = [], []
         left: tuple[list[Id], list[Any]] = [], []
-        for sender, payload in zip(inbox._senders, inbox.payloads, strict=True):
+        for sender, payload in zip(inbox._senders, payloads, strict=True):
             pile = left
             if kind is None or isinstance(payload, kind):
                 if senders is None:

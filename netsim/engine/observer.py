@@ -109,6 +109,9 @@ class Observer:
     def event(self, event: Event) -> None:
         """Before its round ends. In a change of state, `event.state` is the one that is left."""
 
+    def told(self, round: int, id: Id, payload: Any) -> None:
+        """The world gave an actor an input for this round. For all actors, `id` is None."""
+
     def round_ended(self, traffic: RoundTraffic) -> None:
         """When every live actor waits."""
 

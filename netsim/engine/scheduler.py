@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 _LOGGED_KEPT = 100_000
 
 
-def listens(observer: Observer) -> bool:
-    return type(observer).event is not Observer.event
+def overriding(hook: str, observers: Iterable[Observer]) -> list[Observer]:
+    return [each for each in observers if getattr(type(each), hook) is not getattr(Observer, hook)]
 
 
 class Scheduler:
@@ -34,8 +34,9 @@ class Scheduler:
         self.network = share.network
         self.hosts = hosting.get()(share)
         self._worlds = list(worlds)
-        self._listeners = list(filter(listens, observers))
-        self._watchers = [o for o in observers if type(o).round_ended is not Observer.round_ended]
+        self._listeners = overriding("event", observers)
+        self._watchers = overriding("round_ended", observers)
+        self._overhearers = overriding("told", observers)
         self._with_traffic = any(observer.reads_traffic for observer in self._watchers)
         self._max_rounds = max_rounds
 
@@ -137,6 +138,16 @@ class Scheduler:
         for position in positions:
             id = self.network.ids[position]
             self.announce(Event(self.round, id, states[position], "fault", name, fields))
+
+    def tell(self, position: int, payload: Any) -> None:
+        self.hosts.order(Host.tell, position, payload)
+        for observer in self._overhearers:
+            observer.told(self.round, self.network.ids[position], payload)
+
+    def tell_all(self, payload: Any) -> None:
+        self.hosts.ask(Host.tell_all, payload)
+        for observer in self._overhearers:
+            observer.told(self.round, None, payload)
 
     def links_at(self, position: int) -> dict[int, float]:
         """The weight of each link that a node has now, by the neighbour's position."""

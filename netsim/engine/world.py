@@ -8,7 +8,6 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from netsim.engine.actor import whole_rounds
-from netsim.engine.host import Host
 from netsim.engine.loop import PAUSE
 from netsim.engine.network import Id, Network
 from netsim.engine.node import UNDECIDED
@@ -66,10 +65,10 @@ class World:
 
     def tell(self, id: Id, payload: Any) -> None:
         """Give an actor a local input, which is in its inbox in the next round."""
-        self._scheduler.hosts.order(Host.tell, self._position(id), Freezer().snapshot(payload))
+        self._scheduler.tell(self._position(id), Freezer().snapshot(payload))
 
     def tell_all(self, payload: Any) -> None:
-        self._scheduler.hosts.ask(Host.tell_all, Freezer().snapshot(payload))
+        self._scheduler.tell_all(Freezer().snapshot(payload))
 
     def link(self, a: Id, b: Id, weight: float = 1.0) -> None:
         """Add a link, or change its weight."""

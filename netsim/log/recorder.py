@@ -21,6 +21,7 @@ from netsim.log.writer import LogWriter
 from netsim.runs.events import EventWriter
 from netsim.runs.folder import EVENTS
 from netsim.runs.tables import actors_table, traffic_table
+from netsim.settings import validated
 
 if TYPE_CHECKING:
     from netsim.run import Run
@@ -34,8 +35,6 @@ class Recorder(Observer):
     """
 
     def __init__(self, log: bool | str | PathLike[str] | Mapping[str, Any] = True) -> None:
-        from netsim.simulation import validated
-
         given = dict(log) if isinstance(log, Mapping) else {} if log is True else {"path": log}
         path = given.pop("path", None)
         settings = validated(LogSettings, given, "log")

@@ -1,3 +1,4 @@
+import gc
 from typing import NamedTuple
 
 import networkx as nx
@@ -112,3 +113,9 @@ def test_results_with_fields_become_columns():
 def test_bad_arguments_are_named(arguments, words):
     with pytest.raises(InputError, match=words):
         simulate(**{"graph": nx.path_graph(2), "protocol": Relay} | arguments)
+
+
+def test_a_run_can_be_dropped_before_its_first_step(recwarn):
+    Simulation(nx.path_graph(3), Relay)
+    gc.collect()
+    assert not recwarn.list

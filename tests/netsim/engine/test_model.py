@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netsim import Actor, Message, Protocol, Simulation, World, simulate, simulate_async
+from netsim import Actor, Message, Observer, Protocol, Simulation, World, simulate, simulate_async
 
 graphs = st.builds(nx.gnp_random_graph, st.integers(1, 9), st.floats(0, 1), st.integers(0, 99))
 
@@ -261,7 +261,13 @@ def test_rule_8_the_world_changes_links_gives_inputs_and_reads_results():
         def world(self):
             return Weather()
 
-    run = simulate(nx.path_graph(3), Forecast)
+    class Overhearer(Observer):
+        def told(self, *what):
+            told.append(what)
+
+    told = []
+    run = simulate(nx.path_graph(3), Forecast, observers=[Overhearer()])
+    assert told == [(3, None, "rain"), (4, 0, "sun")]
     rain = (None, "rain")
     assert seen == [{0: (3, rain, {2: 0.5}), 1: (3, rain, {2: 1}), 2: (3, rain, {0: 0.5, 1: 1})}]
     assert run.results[0] == (4, (None, "sun"), {1: 1})
