@@ -30,6 +30,8 @@ _UNIX_MILLISECONDS = (1e11, 1e13)  # 1973 to 2286
 _LONGEST_SCAN = 15 * 60
 _SOCIOPATTERNS_STEP = 20
 _LATEST = 1e12
+_DATES = ("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y")
+_TIMES = (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", "")
 
 
 def seconds_in(length: object) -> object:
@@ -100,6 +102,7 @@ class Clock:
     @classmethod
     def _read_dates(cls, column: "Column", time_format: str | None) -> Self:
         texts, codes = column.distinct()
+        time_format = time_format or _format_of(texts, column)
         dates: list[datetime] = []
         for code, text in enumerate(texts):
             try:
@@ -176,6 +179,23 @@ class Clock:
             return (self.first_date + timedelta(seconds=since_first)).isoformat()
         except OverflowError:
             raise InputError("a period starts before the year 1", remedy="Shorten it.") from None
+
+
+def _format_of(texts: list[str], column: "Column") -> str | None:
+    """The format of dates that put the year last, if their days leave only one."""
+
+    def fits(text: str, time_format: str) -> bool:
+        with suppress(ValueError):
+            return bool(datetime.strptime(text, time_format))
+        return False
+
+    formats = [date + time for date in _DATES for time in _TIMES if fits(texts[0], date + time)]
+    days = {text.partition(" ")[0]: text for text in texts}.values()
+    fitting = [each for each in formats if all(fits(text, each) for text in days)]
+    if len(fitting) > 1:
+        remedy = 'Set `time_format: "{}"` or `time_format: "{}"`.'.format(*fitting)
+        raise column.error(0, "may have the day or the month first", remedy)
+    return next(iter(fitting or formats), None)
 
 
 def _like_serial_dates(times: NDArray[np.float64]) -> bool:

@@ -14,6 +14,7 @@ from netsim.topology import AttributeRule, Nodes
 _BAND_STARTS = (18, 30, 40, 50, 60, 70)
 _RISKS = (1 / 6, 1 / 5, 1 / 4, 1 / 3, 1 / 2, 1.0)
 _OLDEST = 125
+_AGE_NAME = re.compile(r"age(_?\(?(in_)?(years|yrs|group|band|range)\)?)?")
 
 _YEARS = r"(\d+(?:[.,]\d+)?)"
 _BAND = rf"[\[(]?{_YEARS} ?(?:-|–|—|to|, ) ?{_YEARS}\]?"
@@ -66,9 +67,10 @@ class RiskFromAge(AttributeRule):
     """The risk of people with neither a risk nor an age."""
 
     def apply(self, nodes: Nodes) -> None:
-        if "risk" not in nodes.attrs and "age" not in nodes.attrs:
+        name = min(filter(_AGE_NAME.fullmatch, nodes.attrs), key=len, default="age")
+        if "risk" not in nodes.attrs and name not in nodes.attrs:
             return
-        ages = nodes.attrs.get("age", [None] * len(nodes))
+        ages = nodes.attrs.get(name, [None] * len(nodes))
         risks = nodes.attrs.setdefault("risk", [None] * len(nodes))
         by_age: dict[str, tuple[float, str]] = {}
         counts: Counter[str] = Counter()
@@ -77,7 +79,7 @@ class RiskFromAge(AttributeRule):
                 risks[position] = _as_given(nodes, position)
                 continue
             if str(age) not in by_age:
-                by_age[str(age)] = self._from_age(nodes, position, age)
+                by_age[str(age)] = self._from_age(nodes, name, position)
             risks[position], note = by_age[str(age)]
             counts[note] += 1
         nodes.notes |= counts
@@ -86,13 +88,13 @@ class RiskFromAge(AttributeRule):
         if counts["unknown_ages"]:
             nodes.notes["risk_of_unknown_ages"] = self.unknown
 
-    def _from_age(self, nodes: Nodes, position: int, age: object) -> tuple[float, str]:
+    def _from_age(self, nodes: Nodes, name: str, position: int) -> tuple[float, str]:
         """The risk, and the note under which this person is counted."""
         try:
-            span = age_range(age)
+            span = age_range(nodes.attrs[name][position] if name in nodes.attrs else None)
         except ValueError:
             remedy = "Write it like 34, 18-29, Under 1 or 70+, or list it under `missing`."
-            raise nodes.error("age", position, "is not an age", remedy) from None
+            raise nodes.error(name, position, "is not an age", remedy) from None
         if span is None:
             return self.unknown, "unknown_ages"
         middle = sum(span) / 2

@@ -90,6 +90,8 @@ class Survey(Source):
         """Who reported each contact, and its weight."""
         expect = [str(self.id), str(self.duration)]
         table = self.contacts.read(expect)
+        if not len(table):
+            raise InputError("the table has no rows", path=table.path, remedy="Check the file.")
         id_column, codes = table.column(self.id), table.column(self.duration)
         everyone.note_table("contact", table, table.unused(id_column, codes))
         # The code book is the whole file's, whatever a filter leaves of it.

@@ -19,6 +19,8 @@ from netsim.topology import (
     Source,
     Wiring,
     is_graph_file,
+    number_pairs,
+    refuse_id_as_time,
 )
 
 if TYPE_CHECKING:
@@ -26,7 +28,11 @@ if TYPE_CHECKING:
 
 MAX_PERSON_PERIODS = 20_000_000
 MAX_PERIODS = 10_000
-_TIME_NAMES = ("time", "t", "timestamp", "contact_time", "datetime", "time_step", "start", "date")
+_TIME_NAMES = (
+    *("time", "t", "timestamp", "contact_time", "datetime", "time_step"),
+    *("start", "start_time", "onset", "date"),
+)
+_END_NAMES = ("end", "end_time", "stop", "terminus")
 _DURATION_UNITS = {"seconds": 1, "duration_s": 1, "minutes": 60, "hours": 3600, "duration": None}
 
 
@@ -38,7 +44,7 @@ class Contacts(PairTable, Source):
     time_unit: Length | None = None
     """What one unit of a numeric time column stands for."""
     time_format: str | None = None
-    """A strptime format, for dates that aren't ISO 8601."""
+    """A strptime format, for dates whose form netsim can't tell."""
     duration: ColumnKey | None = None
     """A column that multiplies `seconds_per_row`, for rows of different lengths."""
     seconds_per_row: Length | None = None
@@ -84,35 +90,29 @@ class Contacts(PairTable, Source):
         return wiring
 
     def _read(self) -> tuple[Nodes, Timeline, Clock | None]:
-        from netsim.tables import factorize
-
         table = self.read_pairs([self.time, self.duration, *_TIME_NAMES, *_DURATION_UNITS])
         duration, per_row = self._duration_column(table)
         time = self._time_column(table, duration)
-        ends = self.ends(table, time, duration)
-        ids, (first, second) = factorize(*ends)
+        end = table.find(*_END_NAMES) if time is not None and not per_row else None
+        ends = self.ends(table, time, duration, end)
+        ids, first, second = number_pairs(table, ends)
         clock = None
         if time is not None:
             step = per_row if duration is None else None
             clock = Clock.read(time, self.time_unit, step, self.time_format)
-        per_row = per_row or (clock.step() if clock else None)
-        if not per_row:
-            raise InputError(
-                "the times don't establish how long the contact of one row lasts",
-                remedy="Set `seconds_per_row`, such as 300 for a scan every 5 minutes.",
-            )
-        seconds = np.broadcast_to(float(per_row), len(table))
-        if duration is not None:
-            seconds = duration.numbers() * per_row
-            good = (seconds >= 0) & (seconds < 1e12)
-            duration.require(good, "is not a duration", "A duration is a number, 0 or more.")
+        if clock and end is not None:
+            seconds = Clock.read(end, clock.unit, None, clock.time_format).times - clock.times
+            end.require(seconds >= 0, "is before the contact's start", "Correct it.")
+        else:
+            per_row = per_row or (clock.step() if clock else None)
+            seconds = _lengths(len(table), duration, per_row)
         contacts = Timeline(clock.times if clock else np.zeros(len(table)), first, second, seconds)
         outside = 0
         if clock and self.window:
             ids, contacts = _within(self.window, clock, ids, contacts)
             outside = len(table) - len(contacts.time)
         nodes = Nodes(ids)
-        nodes.note_table("contact", table, table.unused(time, duration, *ends))
+        nodes.note_table("contact", table, table.unused(time, duration, end, *ends))
         nodes.notes["rows_outside_window"] = outside
         nodes.notes["seconds_per_row"] = per_row if duration is None else None
         nodes.notes["seconds_per_time_unit"] = clock and clock.unit != 1 and clock.unit
@@ -145,6 +145,8 @@ class Contacts(PairTable, Source):
         taken = [duration, *(table.column(key) for key in (self.source, self.target) if key)]
         free = [column for column in table.columns if column not in taken]
         if not table.has_header and len(free) + len(taken) > 3:
+            if not any(taken):
+                refuse_id_as_time(table)
             return free[0]
         if duration is None:
             raise InputError(
@@ -195,6 +197,20 @@ class Contacts(PairTable, Source):
             notes = {"period": number, "start": clock.written(origin + number * length)}
             periods.append(Period(self._links(_rows(contacts, slice(start, end)), people), notes))
         return periods
+
+
+def _lengths(rows: int, duration: "Column | None", per_row: float | None) -> NDArray[np.float64]:
+    if not per_row:
+        raise InputError(
+            "the times don't establish how long the contact of one row lasts",
+            remedy="Set `seconds_per_row`, such as 300 for a scan every 5 minutes.",
+        )
+    if duration is None:
+        return np.broadcast_to(float(per_row), rows)
+    seconds = duration.numbers() * per_row
+    good = (seconds >= 0) & (seconds < 1e12)
+    duration.require(good, "is not a duration", "A duration is a number, 0 or more.")
+    return seconds
 
 
 def _rows(contacts: Timeline, which: Any) -> Timeline:

@@ -60,9 +60,10 @@ class Column:
             cells = pc.coalesce(cells, strings([""])[0])
         if content(cells).max(initial=0) < 128:
             return cells
-        # An accent may be stored with its letter or after it, and both look the same.
+        # An accent may be stored with its letter or after it, and a space may be a no-break one.
         coded = cells.dictionary_encode()
-        composed = (unicodedata.normalize("NFC", cell) for cell in coded.dictionary.to_pylist())
+        spaced = pc.replace_substring(coded.dictionary, "\u00a0", " ").to_pylist()
+        composed = (unicodedata.normalize("NFC", cell) for cell in spaced)
         return strings(composed).take(coded.indices)
 
     @cached_property
@@ -104,11 +105,13 @@ class Column:
         return result
 
     def values(self) -> list[Any]:
-        """Integers, floats or text, the same for the whole column, and None where missing."""
+        """Integers, floats, booleans or text, alike for the column, and None where missing."""
         if self.is_numeric and not self._has_codes():
             found = np.where(self.missing, 0, self.numbers())
             integral = (np.abs(found) < _EXACT_INTEGERS).all() and (found == found.round()).all()
             values: list[Any] = (found.astype(np.int64) if integral else found).tolist()
+        elif flags(pc.match_substring_regex(self._given, "(?i)^(true|false)$")).all():
+            values = pc.starts_with(self.text, "t", ignore_case=True).to_pylist()
         else:
             values = list(self.text.to_pylist())
         for row in np.flatnonzero(self.missing):

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from io import StringIO
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,8 @@ from netsim.tables.table import Table
 
 MAX_COLUMNS = 10_000
 _SAMPLE_ROWS = 200
-_TOTALS = ("total", "totals", "grandtotal", "sum")
+_TOTALS = ("total", "totals", "grandtotal", "sum", "mean", "average")
+_RULE = re.compile(rb"(?m)^(?=.*(?:---|===))[-=+|: \t]+$")
 
 
 def read_delimited(
@@ -71,6 +73,9 @@ class _Parser:
         hint = re.match(rb'"?sep=([,;|\t])"?\n', data)
         skip = reading.skip or int(bool(hint))
         data = _without_footer(data[_offset(data, skip) :], reading.footer or 0)
+        top = _head(data, self.marks)
+        if b'"' not in top and _RULE.search(top):  # As under the header of a printed table.
+            data = _RULE.sub(b"", data)
         self.separator = (
             reading.separator
             or (hint and hint[1].decode())
@@ -216,8 +221,9 @@ class _Parser:
         return offsets + self.first_line
 
     def _ragged(self, cells: list[str], line: int) -> InputError:
+        between = " " if self.separator in separators.BLANKS else self.delimiter
         return InputError(
-            f"{self.delimiter.join(cells)[:80]!r} has {len(cells)} "
+            f"{between.join(cells)[:80]!r} has {len(cells)} "
             f"cell{'s' * (len(cells) != 1)}, where the other rows have {self.layout.width}",
             path=self.path,
             line=line,
@@ -238,8 +244,9 @@ class _Parser:
         for mark in self.marks:
             if may_start_like(first, [mark]).any():
                 suspect |= flags(pc.starts_with(first, mark))
-        if name and may_start_like(first, [name]).any():
-            suspect |= flags(pc.is_in(first, value_set=strings([name])))
+        spellings = [name, name.lower(), name.upper(), name.title()]
+        if name and may_start_like(first, spellings).any():
+            suspect |= flags(pc.is_in(first, value_set=strings(spellings)))
         suspects = np.flatnonzero(suspect)
         texts = [cells.take(from_numpy(suspects)).to_pylist() for cells in columns]
         for row, line, *cells in zip(suspects, self._lines(records[suspects]), *texts, strict=True):
@@ -249,7 +256,12 @@ class _Parser:
         return keep
 
     def _passed_over_as(self, cells: list[str], line: int) -> str | None:
-        if self.layout.header and cells == self.layout.header.cells:
+        header = self.layout.header
+        # Letters can be ids too, so only words may be repeated in another case.
+        if header and all(
+            cell == name or (len(name) > 1 and cell.lower() == name.lower())
+            for cell, name in zip_longest(cells, header.cells, fillvalue="")
+        ):
             return "repeated_headers"
         comment = layout.is_comment(cells, self.layout.width, self.reading)
         if comment is None:

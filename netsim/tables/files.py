@@ -107,7 +107,7 @@ def to_utf8(data: bytes, encoding: str | None, path: Path) -> tuple[bytes, str]:
                 remedy="If it is text, name its `encoding`.",
             )
         try:
-            data = data.decode(encoding).removeprefix("\ufeff").encode()
+            data = data.decode(encoding).replace("\ufeff", "").encode()  # Joined files have more.
         except UnicodeError as error:
             raise InputError(
                 f"the text is not valid {encoding}",

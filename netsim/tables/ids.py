@@ -1,7 +1,5 @@
 """Ids, which are kept as typed: 007 and 7 differ, and NA is a name."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,6 +10,7 @@ from netsim.tables.column import Column
 
 # pandas and numpy write whole numbers as floats: 7.0 and 7.000000000000000000e+00.
 _AS_FLOAT = r"^((0|[1-9][0-9]*)\.0|[0-9]\.[0-9]{18}e\+[0-9]{2})$"
+_SUSPECT = r"^([0-9]+\.0|[0-9]([.,][0-9]+)?[eE]\+[0-9]{2}|#(DIV/0!|N/A|NAME\?|NUM!|REF!|VALUE!))$"
 
 
 def factorize(*columns: Column) -> tuple[list[int] | list[str], list[NDArray[np.intp]]]:
@@ -30,7 +29,8 @@ def factorize(*columns: Column) -> tuple[list[int] | list[str], list[NDArray[np.
     high = max(int(values.max(initial=0)) for values in integers)
     if low < 0 or high > 4 * sum(map(len, integers)):
         coded = pa.chunked_array([from_numpy(values) for values in integers])
-        return _sorted_codes(coded, columns)
+        distinct, codes = _sorted_codes(coded, columns)
+        return distinct.to_pylist(), codes
     present = np.zeros(high + 1, bool)
     for values in integers:
         present[values] = True
@@ -63,27 +63,31 @@ def _all_match(text: Array, pattern: str) -> bool:
 
 def _sorted_codes(
     cells: pa.ChunkedArray, columns: tuple[Column, ...]
-) -> tuple[list[Any], list[NDArray[np.intp]]]:
+) -> tuple[Array, list[NDArray[np.intp]]]:
     coded = whole(cells).dictionary_encode()
     order = pc.sort_indices(coded.dictionary)
     rank = np.empty(len(order), np.intp)
     rank[to_numpy(order)] = np.arange(len(order))
     ends = np.cumsum([len(column) for column in columns])
-    return coded.dictionary.take(order).to_pylist(), np.split(
-        rank[to_numpy(coded.indices)], ends[:-1]
-    )
+    return coded.dictionary.take(order), np.split(rank[to_numpy(coded.indices)], ends[:-1])
 
 
 def _factorize_text(columns: tuple[Column, ...]) -> tuple[list[str], list[NDArray[np.intp]]]:
-    ids, codes = _sorted_codes(pa.chunked_array([column.text for column in columns]), columns)
-    floats = [(index, id) for index, id in enumerate(ids) if id.endswith(".0")]
-    known = set(ids) if floats else set()
-    for index, id in floats:
-        if id[:-2] in known and id[:-2].isdecimal():
-            for column, column_codes in zip(columns, codes, strict=True):
-                column.require(
-                    column_codes != index,
-                    f"is written {id[:-2]} elsewhere",
-                    "Write each id in one way.",
-                )
+    distinct, codes = _sorted_codes(pa.chunked_array([column.text for column in columns]), columns)
+    ids = distinct.to_pylist()
+    suspects = np.flatnonzero(flags(pc.match_substring_regex(distinct, _SUSPECT)))
+    known = set(ids) if len(suspects) else set()
+    for index in suspects:
+        id = ids[index]
+        if id.startswith("#"):
+            problem, remedy = "is a spreadsheet's error, not an id", "Mend its formula."
+        elif "+" in id:
+            problem = "is an id in exponent form, which may have lost digits"
+            remedy = "Export the column again as text, or as whole numbers."
+        elif id[:-2] in known:
+            problem, remedy = f"is written {id[:-2]} elsewhere", "Write each id in one way."
+        else:
+            continue
+        for column, column_codes in zip(columns, codes, strict=True):
+            column.require(column_codes != index, problem, remedy)
     return ids, codes

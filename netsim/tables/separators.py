@@ -36,6 +36,8 @@ def delimiter(separator: str) -> str:
 
 def prepare(data: bytes, separator: str) -> bytes:
     """Make the text plain CSV: one delimiter between cells, and quotes right after it."""
+    if data.endswith((b"}", b"}\n")):  # networkx ends a link with attributes: {'weight': 4}.
+        data = re.sub(rb"(?m)(?<=[ ,;\t])\{'[^\n\"{]*\}$", rb'"\g<0>"', data)
     if separator in BLANKS:
         return _squeeze(data, b" " if separator == "space" else b"  ").strip(b"\t")
     mark = delimiter(separator).encode()

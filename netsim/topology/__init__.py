@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from netsim.topology.distributions import stream
+from netsim.topology.doubts import refuse_id_as_time
 from netsim.topology.graph_files import GraphFile, is_graph_file
-from netsim.topology.links import PairTable, merge_pairs
+from netsim.topology.links import PairTable, merge_pairs, number_pairs
 from netsim.topology.nodes import AttributeRule, Nodes, NodeTable, attribute_name
 from netsim.topology.wiring import Links, Period, Source, Wiring
 
@@ -26,6 +27,8 @@ __all__ = [
     "is_graph_file",
     "load_network",
     "merge_pairs",
+    "number_pairs",
+    "refuse_id_as_time",
     "stream",
 ]
 

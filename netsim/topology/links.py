@@ -1,6 +1,8 @@
 """Links from an edge table or an inline list, and the rule that makes one link of many rows."""
 
+import re
 from collections.abc import Collection
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
@@ -8,6 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from netsim import InputError
 from netsim.tables import ColumnKey, Number, TableFile
+from netsim.topology import doubts
 from netsim.topology.nodes import Nodes, as_ids
 from netsim.topology.wiring import Floats, Ints, Links, Source, Wiring
 
@@ -108,6 +111,17 @@ class PairTable(TableFile):
         return source, target
 
 
+def number_pairs(table: "Table", ends: tuple["Column", "Column"]) -> tuple[list[Any], Ints, Ints]:
+    """The sorted ids, and each row's two indices into them."""
+    from netsim.tables import factorize
+
+    ids: list[Any]
+    ids, (first, second) = factorize(*ends)
+    if isinstance(ids[0], str):
+        doubts.refuse_stray_rows(table, ids, first, second)
+    return ids, first, second
+
+
 class EdgeTable(PairTable, Source):
     """A row per link: two ids, and perhaps a weight."""
 
@@ -117,15 +131,12 @@ class EdgeTable(PairTable, Source):
     """How the weights of a pair's rows make one."""
 
     def wire(self, seed: int) -> Wiring:
-        from netsim.tables import factorize
-
         table = self.read_pairs([self.weight, "weight"])
         column = self._weight_column(table)
         ends = self.ends(table, column)
-        ids, (first, second) = factorize(*ends)
+        ids, first, second = number_pairs(table, ends)
         weights = None
-        if column is not None:
-            weights = column.numbers()
+        if column is not None and (weights := _weights(column)) is not None:
             column.require((weights >= 0) & (weights < np.inf), BAD_WEIGHT, WEIGHT_REMEDY)
         nodes = Nodes(ids)
         nodes.note_table("edge", table, table.unused(*ends, column))
@@ -137,16 +148,30 @@ class EdgeTable(PairTable, Source):
             return table.column(self.weight) if self.weight else None
         if table.has_header or self.source or self.target or len(table.columns) < 3:
             return table.find("weight", "weights", "w")
-        third = table.columns[2]
         if len(table.columns) == 3:
-            # networkx's write_edgelist puts {} after a link that has no attributes.
-            return None if third.text[0].as_py() == "{}" else third
+            doubts.refuse_time_as_weight(table)
+            return table.columns[2]
         raise InputError(
             f"the table has {len(table.columns)} columns and no header to tell them apart",
             path=self.file,
             remedy="Give `weight` as a position, or false; `source` and `target` are 1 and 2 "
             "unless set. Rows of time, id and id go under `contacts`.",
         )
+
+
+def _weights(column: "Column") -> Floats | None:
+    if not column.text[0].as_py().startswith("{"):
+        return column.numbers()
+    # networkx's write_edgelist ends a row with the link's attributes: {} or {'weight': 4}.
+    texts, codes = column.distinct()
+    found = [re.search(r"'weight': (?:np\.\w+\()?([^,)}]*)", text) for text in texts]
+    if not any(found):
+        return None
+    weights = np.full(len(texts), np.nan)
+    for code, weight in enumerate(found):
+        with suppress(ValueError):
+            weights[code] = float(weight[1]) if weight else 1
+    return weights[codes]
 
 
 def _id(value: object) -> object:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import filterfalse, islice
 from typing import TYPE_CHECKING, Any, Literal
 from unicodedata import normalize
 
@@ -82,15 +83,22 @@ class Nodes:
         self.notes["unused_columns"] = [*self.notes.get("unused_columns", []), *unused]
 
     def lookalikes(self) -> list[str]:
-        """Some ids, like Ana and ANA, that count as different nodes and may be a slip."""
+        """Some ids, like Ana and ANA or 007 and 7, that differ in what may be a slip."""
         if not self.ids or not isinstance(self.ids[0], str):
             return []
-        plain = [normalize("NFKC", id).casefold().rstrip(".") for id in self.ids]
+        plain = [normalize("NFKC", id).casefold().rstrip(".").lstrip("0") for id in self.ids]
         if len(set(plain)) == len(plain):
             return []
         counts = Counter(plain)
         alike = sorted(pair for pair in zip(plain, self.ids, strict=True) if counts[pair[0]] > 1)
         return [id for _, id in alike[:6]]
+
+    def odd_ids(self) -> list[str]:
+        """The few ids, like NA or 1,200, that keep all the others from being integers."""
+        if not self.ids or not isinstance(self.ids[0], str):
+            return []
+        odd = list(islice(filterfalse(str.isdecimal, self.ids), 7))
+        return odd if len(odd) < min(7, len(self.ids) / 4) else []
 
     def error(self, name: str, position: int, problem: str, remedy: str) -> InputError:
         """An error about one node's attribute, with its file and line if it has them."""

@@ -38,7 +38,10 @@ class Wiring:
     periods: list[Period] = field(default_factory=list)
 
     def to_network(self) -> Network:
-        notes = self.nodes.notes | {"ids_that_look_alike": self.nodes.lookalikes()}
+        notes = self.nodes.notes | {
+            "ids_that_look_alike": self.nodes.lookalikes(),
+            "ids_that_are_not_numbers": self.nodes.odd_ids(),
+        }
         notes = {key: fact for key, fact in notes.items() if fact}
         whole = Network.from_links(self.nodes.ids, *self.links, attrs=self.nodes.attrs)
         if self.timeline is None and not self.periods:

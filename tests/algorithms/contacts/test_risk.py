@@ -23,6 +23,11 @@ def test_table_2(load):
     assert load("Age", ages).attrs["risk"] == [1 / n for n in (6, 5, 4, 3, 2, 1) for _ in range(2)]
 
 
+@pytest.mark.parametrize("column", ["Age (years)", "age_group", "AgeBand"])
+def test_other_names_of_the_age(load, column):
+    assert load(column, [20, 75]).attrs["risk"] == [1 / 6, 1]
+
+
 def test_bands_children_and_unknown_ages(load):
     ages = ["18-29", "70-120", "Under 1", "12", "NA"]
     network = load("age", ages)

@@ -158,12 +158,33 @@ def test_a_pair_keeps_its_drawn_weight_in_every_period(load):
     assert {k: w for part in network.periods for k, w in weights(part).items()} == weights(network)
 
 
-def test_day_first_dates_need_a_format(load):
-    text = "time;i;j\n10.03.2021 10:00:00;1;2\n10.03.2021 10:00:20;1;2\n"
-    with pytest.raises(InputError, match=r"line 2: .*\s.*`time_format`"):
+def test_dates_that_can_be_read_both_ways_need_a_format(load):
+    text = "time;i;j\n10/03/2021 10:00:00;1;2\n10/03/2021 10:00:20;1;2\n"
+    with pytest.raises(InputError, match=r"line 2: .*\s.*`time_format"):
         load(text)
-    network = load(text, time_format="%d.%m.%Y %H:%M:%S", period="1d")
+    network = load(text, time_format="%d/%m/%Y %H:%M:%S", period="1d")
     assert network.periods[0].notes["start"] == "2021-03-10T00:00:00"
+
+
+@pytest.mark.parametrize(
+    "form", ["{}/03/2021 14:30", "3/{}/2021 2:30:00 PM", "{}.03.2021 14:30:00", "{} Mar 2021"]
+)
+def test_dates_that_can_be_read_only_one_way(load, form):
+    text = "time;i;j\n" + "".join(f"{form.format(day)};1;2\n" for day in (10, 13))
+    starts = [day.notes["start"] for day in load(text, seconds_per_row=20, period="1d").periods]
+    assert starts == ["2021-03-10T00:00:00", "2021-03-13T00:00:00"]
+
+
+@pytest.mark.parametrize("time", ["{}0", "2021-03-10 10:00:{}0"])
+def test_rows_with_a_start_and_an_end(load, time):
+    def text(*rows):
+        lines = (f"{i},{j},{time.format(start)},{time.format(end)}\n" for i, j, start, end in rows)
+        return "i,j,start,end\n" + "".join(lines)
+
+    network = load(text((1, 2, 0, 3), (2, 3, 2, 4), (1, 2, 4, 5)), weight="seconds")
+    assert weights(network) == {(1, 2): 40, (2, 3): 20}
+    with pytest.raises(InputError, match=r"line 2: .* is before the contact's start"):
+        load(text((1, 2, 3, 2)))
 
 
 @pytest.mark.parametrize(

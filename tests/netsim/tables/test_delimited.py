@@ -39,6 +39,12 @@ SAVED_AS = {
     "blank rows": "\n" + CLEAN.replace("\n7", "\n\n  \n,,\n7") + "\n\n",
     "header in capitals": f"{HEADER.upper()}\n{BODY}",
     "header repeated": CLEAN.replace("\n7", f"\n{HEADER}\n7"),
+    "header repeated in capitals": CLEAN.replace("\n7", f"\n{HEADER.upper()}\n7"),
+    "two files joined": CLEAN.replace("\n7", f"\n\ufeff{HEADER}\n7").encode("utf-8-sig"),
+    "no-break space": CLEAN.replace(" ", "\u00a0"),
+    "markdown": "".join(
+        f"| {line.replace(',', ' | ')} |\n" for line in [HEADER, "---,:--,--:", *BODY.splitlines()]
+    ),
     "separator hint": "sep=;\n" + EUROPEAN,
     "blanks before quotes": CLEAN.replace("Ana María", '"Ana María"').replace(",", ", "),
     "trailing separators": CLEAN.replace("\n", ",\n"),

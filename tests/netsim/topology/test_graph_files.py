@@ -28,7 +28,11 @@ def test_each_format(write, links, form):
     network = load_network(graph=path)
     assert links(network) == {("007", "7"): 2, ("007", "Ana María"): 1.5}
     assert network.attrs["score"] == [None, 4, None]
-    assert network.notes == {"self_loops": 1, "unused_link_attributes": ["minutes"]}
+    assert network.notes == {
+        "self_loops": 1,
+        "unused_link_attributes": ["minutes"],
+        "ids_that_look_alike": ["007", "7"],
+    }
     assert list(links(load_network(graph=path, weight="minutes")).values()) == [10, 30]
     with pytest.raises(InputError, match="minutes, weight"):
         load_network(graph=path, weight="hours")

@@ -1,3 +1,4 @@
+import re
 from collections import defaultdict
 
 import networkx as nx
@@ -88,7 +89,7 @@ def test_ids_that_differ_only_in_case_are_pointed_out(load):
         ("source,target,minutes\n1,2,7\n", {"weight": "minutes"}, 7, None),
         ("9 1 2 7\n", {"source": 2, "target": 3, "weight": 4}, 7, ["1"]),
         ("1 2 7\n", {"weight": False}, 1, ["3"]),
-        ("1 2 {}\n", {}, 1, ["3"]),
+        ("1 2 {}\n", {}, 1, None),
     ],
 )
 def test_choosing_the_columns(write, links, text, keys, weight, unused):
@@ -110,6 +111,26 @@ def test_choosing_the_columns(write, links, text, keys, weight, unused):
 def test_columns_are_never_guessed(write, text, message):
     with pytest.raises(InputError, match=message):
         load_network(edges=write(text))
+
+
+@pytest.mark.parametrize("delimiter", " ,")
+def test_what_networkx_writes_by_default(tmp_path, links, delimiter):
+    graph = nx.Graph(
+        [(1, 2), (2, 3, {"weight": 4}), (3, 4, {"by": "a b", "weight": np.float64(0.5)})]
+    )
+    nx.write_edgelist(graph, tmp_path / "links", delimiter=delimiter)
+    assert links(load_network(edges=tmp_path / "links")) == {(1, 2): 1, (2, 3): 4, (3, 4): 0.5}
+
+
+@pytest.mark.parametrize("id", ["1.23457E+11", "1e+05", "#REF!"])
+def test_an_id_that_a_program_has_mangled_is_refused(write, id):
+    with pytest.raises(InputError, match=f"line 3: '{re.escape(id)}'"):
+        load_network(edges=write(f"source,target\n1,2\n2,{id}\n"))
+
+
+def test_a_few_texts_among_numbers_are_pointed_out(load):
+    network = load([1, 2], [2, "NA"], [3, "NA"], [4, 5])
+    assert network.notes["ids_that_are_not_numbers"] == ["NA"]
 
 
 @given(st.lists(st.tuples(*[st.integers(0, 6)] * 2, st.integers(0, 9)), min_size=1, max_size=25))

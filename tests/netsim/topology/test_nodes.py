@@ -15,6 +15,11 @@ def test_columns_become_attributes(write):
     assert network.notes == {"node_rows": 3, "nodes_without_links": 1, "nodes_not_in_table": 1}
 
 
+def test_false_is_not_read_as_a_text_that_counts_as_true(write):
+    network = load_network(edges=EDGES, nodes=write("id,ill\n1,TRUE\n2,false\n10,\n"))
+    assert network.attrs == {"ill": [True, False, None]}
+
+
 def test_unlinked_rows_can_be_dropped(write):
     network = load_network(edges=EDGES, nodes={"file": write("id\n1\n5\n"), "unlinked": "drop"})
     assert network.ids == [1, 2, 10]
