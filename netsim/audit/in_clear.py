@@ -1,24 +1,20 @@
 """The basic audit: which payloads held a private attribute as it is, and who received them."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import chain
+from collections.abc import Iterator, Mapping
 from math import log
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 
+from netsim.audit.reading import Place, Reader, hashable
 from netsim.audit.view import Member
 from netsim.engine.network import Id, Network
-from netsim.engine.payload import Message, type_name
 
-_WORD = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?!\w)|\w+(?:[.@-]\w+)*")
 _SHORTEST_RARE = 5
 """Characters. A shorter value may well be a count or a round that happens to be equal."""
 _SURPRISE = log(1000)
+_TERMS = "Term.value"
 
 
 class Exposure(NamedTuple):
@@ -45,102 +41,110 @@ class Carrier(NamedTuple):
     exposures: list[Exposure]
 
 
+class _Matches(NamedTuple):
+    own: int
+    chance: float
+    is_constant: bool
+    """Whether every actor goes with its own value, and with no other's."""
+    is_surprising: bool
+
+
+class _Evidence:
+    """The values that went with each actor: as their sender, or by its id beside them."""
+
+    def __init__(self) -> None:
+        self.values: defaultdict[Id, set[Any]] = defaultdict(set)
+        self.exposures: dict[tuple[Id, Id], Exposure] = {}
+
+    def expose(self, owner: Id, to: Id, sender: Id, round: int) -> None:
+        if owner != to:
+            self.exposures.setdefault((owner, to), Exposure(owner, to, sender, round))
+
+
+class _Field:
+    def __init__(self) -> None:
+        self.by_sender = _Evidence()
+        self.by_name: defaultdict[str, _Evidence] = defaultdict(_Evidence)
+        self.first: dict[Id, tuple[int, set[Any]]] = {}
+        """Each sender's first use of it. A flood soon mixes its own value with all the others."""
+
+
 class Search:
     """Looks through members' mail for one attribute."""
 
     def __init__(self, attribute: str, network: Network) -> None:
         self._attribute = attribute
         pairs = zip(network.ids, network.attrs[attribute], strict=True)
-        self._value_of = {id: _hashable(value) for id, value in pairs if value is not None}
+        self._value_of = {id: hashable(value) for id, value in pairs if value is not None}
         self._counts = Counter(self._value_of.values())
         self._owner_of = {
             value: id
             for id, value in self._value_of.items()
             if self._counts[value] == 1 and len(str(value).removesuffix(".0")) >= _SHORTEST_RARE
         }
-        self._numbers = np.unique([v for v in self._counts if isinstance(v, int | float)])
-        self._has_sequences = any(isinstance(value, tuple) for value in self._counts)
-        self._phrases = [v for v in self._counts if isinstance(v, str) and not _WORD.fullmatch(v)]
-        self._seen: defaultdict[str, defaultdict[Id, set[Any]]] = defaultdict(
-            lambda: defaultdict(set)
-        )
-        """By field and sender: anyone's values that were in it."""
-        self._exposures: defaultdict[str, dict[tuple[Id, Id], Exposure]] = defaultdict(dict)
+        self._reader = Reader(self._counts, network.index)
+        self._fields: defaultdict[str, _Field] = defaultdict(_Field)
 
     def read(self, member: Member) -> None:
         for round, sender, _, payload in member.inbox:
             if sender is not None:
-                for field, values in self._fields(payload, type_name(type(payload))):
-                    self._note(field, values, sender, member.id, round)
+                for place in self._reader.places(payload):
+                    self._note(place, sender, member.id, round)
         for sender, rounds, terms in member.terms:
             if sender != member.id:
-                self._note("Term.value", (), sender, member.id, 0)
-                hits = np.isin(terms, self._numbers).reshape(len(terms), -1).any(axis=1)
+                hits = np.isin(terms, self._reader.numbers).reshape(len(terms), -1).any(axis=1)
+                hits[0] = True
                 for round, term in zip(rounds[hits].tolist(), terms[hits], strict=True):
-                    self._note("Term.value", np.ravel(term).tolist(), sender, member.id, round)
+                    values = [v for v in np.ravel(term).tolist() if v in self._counts]
+                    self._note(Place(_TERMS, values, ()), sender, member.id, round)
 
     def carriers(self) -> Iterator[Carrier]:
         """The fields whose matches are no coincidence."""
-        for field, exposures in self._exposures.items():
-            seen = {id: values for id, values in self._seen[field].items() if id in self._value_of}
-            own = sum(self._value_of[id] in values for id, values in seen.items())
-            held = (self._counts[value] for values in seen.values() for value in values)
-            chance = sum(held) / len(self._value_of)
-            always = all(values == {self._value_of[id]} for id, values in seen.items())
-            found = list(exposures.values())
-            if not (always or _is_surprising(own, chance, len(seen))):
-                found = [each for each in found if self._value_of[each.owner] in self._owner_of]
+        for path, field in self._fields.items():
+            ever = self._matches(field.by_sender.values)
+            at_first = self._matches({id: values for id, (_, values) in field.first.items()})
+            is_own = ever.is_constant or ever.is_surprising or at_first.is_surprising
+            found = [
+                each
+                for each in field.by_sender.exposures.values()
+                if is_own or self._value_of[each.owner] in self._owner_of
+            ]
+            for evidence in field.by_name.values():
+                named = self._matches(evidence.values)
+                if named.is_surprising or (named.is_constant and is_own):
+                    found += evidence.exposures.values()
             if found:
-                yield Carrier(self._attribute, field, len(seen), own, chance, found)
+                found.sort(key=lambda each: each.round, reverse=True)
+                earliest = {(each.owner, each.receiver): each for each in found}
+                exposures = sorted(earliest.values(), key=lambda each: each.round)
+                own, chance, *_ = at_first if at_first.is_surprising > ever.is_surprising else ever
+                senders = len(field.first.keys() & self._value_of)
+                yield Carrier(self._attribute, path, senders, own, chance, exposures)
 
-    def _note(self, field: str, values: Sequence[Any], sender: Id, to: Id, round: int) -> None:
-        seen = self._seen[field][sender]
-        for value in values:
-            if value in self._counts:
-                seen.add(value)
-                is_own = self._value_of.get(sender) == value
-                owner = sender if is_own else self._owner_of.get(value, to)
-                if owner != to:
-                    self._exposures[field].setdefault(
-                        (owner, to), Exposure(owner, to, sender, round)
-                    )
+    def _note(self, place: Place, sender: Id, to: Id, round: int) -> None:
+        field = self._fields[place.field]
+        first = field.first.get(sender)
+        if first is None or round < first[0]:
+            field.first[sender] = round, set(place.values)
+        elif round == first[0]:
+            first[1].update(place.values)
+        field.by_sender.values[sender].update(place.values)
+        for value in place.values:
+            is_own = self._value_of.get(sender) == value
+            owner = sender if is_own else self._owner_of.get(value, to)
+            field.by_sender.expose(owner, to, sender, round)
+            for name, id in place.names:
+                field.by_name[name].values[id].add(value)
+                if self._value_of.get(id) == value:
+                    field.by_name[name].expose(id, to, sender, round)
 
-    def _fields(self, value: Any, path: str) -> Iterator[tuple[str, Sequence[Any]]]:
-        """Every place in a payload, with the values that can be read off it."""
-        if self._has_sequences and isinstance(value, tuple | list | np.ndarray | dict):
-            yield path, [_hashable(value)]
-        if isinstance(value, Message) or hasattr(value, "_asdict"):
-            named = msgspec.structs.asdict(value) if isinstance(value, Message) else value._asdict()
-            for name, item in named.items():
-                yield from self._fields(item, f"{path}.{name}")
-        elif isinstance(value, dict):
-            for key, item in value.items():
-                is_name = isinstance(key, str) and key not in self._value_of
-                is_name = is_name and key not in self._counts
-                yield from self._fields(key, f"{path} keys")
-                yield from self._fields(item, f"{path}[{key!r}]" if is_name else f"{path}[]")
-        elif isinstance(value, tuple | list):
-            for place, item in enumerate(value):
-                yield from self._fields(item, f"{path}[{place if len(value) <= 8 else ''}]")
-        elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-            yield path, value[np.isin(value, self._numbers)].tolist()
-        elif isinstance(value, np.ndarray):
-            yield path, [*chain.from_iterable(map(self._readings, value.ravel().tolist()))]
-        else:
-            yield path, self._readings(value)
-
-    def _readings(self, value: Any) -> list[Any]:
-        if isinstance(value, bytes):
-            with suppress(UnicodeDecodeError):
-                return [value, *self._readings(value.decode())]
-        if not isinstance(value, str):
-            return [value]
-        words = _WORD.findall(value)
-        readings: list[Any] = [value, *words]
-        for word in words:
-            with suppress(ValueError):
-                readings.append(int(word) if word.isdigit() else float(word))
-        return readings + [phrase for phrase in self._phrases if phrase and phrase in value]
+    def _matches(self, seen: Mapping[Id, set[Any]]) -> _Matches:
+        pairs = [(self._value_of[id], seen[id]) for id in seen if id in self._value_of]
+        own = sum(value in values for value, values in pairs)
+        held = sum(self._counts[value] for _, values in pairs for value in values)
+        chance = held / max(len(self._value_of), 1)
+        is_constant = all(values == {value} for value, values in pairs)
+        return _Matches(own, chance, is_constant, _is_surprising(own, chance, len(pairs)))
 
 
 def _is_surprising(hits: int, expected: float, trials: int) -> bool:
@@ -150,11 +154,3 @@ def _is_surprising(hits: int, expected: float, trials: int) -> bool:
     misses = trials - hits
     on_misses = misses * log(misses / (trials - expected)) if misses else 0
     return hits * log(hits / expected) + on_misses > _SURPRISE
-
-
-def _hashable(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        value = list(value.items())
-    return tuple(map(_hashable, value)) if isinstance(value, tuple | list | set) else value

@@ -78,3 +78,36 @@ def test_a_list_is_found_whole(staff):
 def test_only_the_named_actors_mail_is_searched(staff):
     (carrier,) = carriers(staff, lambda _, value, __: value, "salary", actors=[3])
     assert carrier.exposures == [(2, 3, 2, 1), (4, 3, 4, 1)]
+
+
+class Rumour(Message):
+    origin: int
+    grade: int
+
+
+def flooded(actor, grade, inbox):
+    tables = inbox.payloads if inbox else ()
+    return {id: theirs for table in tables for id, theirs in table.items()} | {actor.id: grade}
+
+
+def relayed(actor, grade, inbox):
+    return dict(list(inbox))[(actor.id - 1) % 12] if inbox else Rumour(actor.id, grade)
+
+
+@pytest.mark.parametrize(("says", "field"), [(flooded, "dict[]"), (relayed, "Rumour.grade")])
+def test_a_common_value_is_traced_by_the_id_beside_it(staff, says, field):
+    (carrier,) = carriers(staff, says, "grade", rounds=12)
+    assert carrier.field == field
+    assert len(carrier.exposures) == 12 * 11
+    assert (0, 3, 2, 3) in carrier.exposures
+
+
+def test_a_flag_is_found_although_its_field_later_takes_both_values():
+    graph = nx.cycle_graph(40)
+    nx.set_node_attributes(graph, {id: id % 4 == 0 for id in graph}, "ill")
+
+    def says(actor, ill, _):
+        return ill if actor.round == 0 else actor.round % 2 == 0
+
+    (carrier,) = carriers(graph, says, "ill", rounds=3)
+    assert (carrier.own_value, carrier.chance) == (40, 25)
