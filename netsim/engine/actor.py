@@ -54,7 +54,7 @@ class Actor:
     @cached_property
     def weights(self) -> dict[Id, float]:
         """The weight of the link to each neighbour."""
-        return dict(zip(self.neighbors, self._node.link_weights(), strict=True))
+        return dict(zip(self._node.neighbors, self._node.link_weights(), strict=True))
 
     @property
     def storage(self) -> dict[Any, Any]:
@@ -174,19 +174,21 @@ class Actor:
             raise RuleError(f"receive takes a type, such as a Message class, not {kind!r}")
         missing = None if senders is None else set(senders)
         until = None if timeout is None else host.round + whole_rounds(timeout)
-        wait = Wait(until, True, kind, missing)
+        wait = Wait(until, kind != (), kind, missing)
         inbox = node.take_matching(kind, missing)
         piled = False
-        while (not inbox.payloads if missing is None else missing) and host.round != until:
+        while (inbox is None if missing is None else missing) and host.round != until:
             node.wait = wait
             await PAUSE
             more = node.take_matching(kind, missing)
-            if not inbox.payloads:
+            if inbox is None:
                 inbox = more
-            elif more.payloads:
+            elif more is not None:
                 inbox._senders = [*inbox._senders, *more._senders]
                 inbox.payloads += more.payloads
                 piled = True
+        if inbox is None:
+            return Inbox.of((), [])
         return node.in_sender_order(inbox) if piled else inbox
 
     def row(self, own: float, weights: Mapping[Id, float]) -> Row:

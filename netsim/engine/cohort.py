@@ -37,6 +37,7 @@ class Cohort:
         self._got_mail: set[int] = set()
         for member, call in enumerate(calls):
             call.member, call.got_mail = member, self._got_mail
+            del call.outcome, call.source  # They are stacked now, and a million of them is much.
             if (mail := call.node.mail) and Term in map(type, mail.payloads):
                 self._got_mail.add(member)
                 self._clean[member] = False  # That term belongs to an earlier round.
@@ -128,8 +129,7 @@ class Cohort:
         for member in sorted(self._got_mail):
             call = self._calls[member]
             node = call.node
-            if node.mail is not None and node.wait is call:
-                terms = node.take_matching(Term)
+            if node.wait is call and (terms := node.take_matching(Term)):
                 members += [member] * len(terms)
                 senders += map(index.__getitem__, terms._senders)
                 values += [term.value for term in terms.payloads]

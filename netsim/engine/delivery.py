@@ -72,7 +72,10 @@ class Sorter:
 
     def _learn(self, mail: Mail) -> tuple[list[Node], list[tuple[Id, ...]], list[Pick]]:
         receivers, inboxes = self._sort(mail, range(len(mail.senders)))
-        senders = [tuple(inbox._senders) for inbox in inboxes]
+        senders = [
+            node.neighbors if (theirs := tuple(inbox._senders)) == node.neighbors else theirs
+            for node, inbox in zip(receivers, inboxes, strict=True)
+        ]
         return receivers, senders, [_pick(inbox.payloads) for inbox in inboxes]
 
 

@@ -263,7 +263,7 @@ class Host:
     def _start(self, node: Node, role: type[Actor]) -> None:
         actor = node.actor = role.__new__(role)
         actor._node, actor.id, actor.params = node, node.id, self.share.params
-        actor.neighbors = node.neighbors()
+        actor.neighbors = node.neighbors
         node.state, node.result, node.attrs, node.rng = "run", UNDECIDED, None, None
         program = actor.run() if _starts_plainly(cast(Hashable, role)) else _guarded_start(actor)
         node.context = copy_context()
@@ -319,8 +319,8 @@ class Host:
         node.weights = weights
         vars(node.actor).pop("weights", None)
         if targets != node.targets:
-            node.targets, node.routes = targets, None
-            node.actor.neighbors = node.neighbors()
+            node.link_to(targets)
+            node.actor.neighbors = node.neighbors
             self.link_epoch += 1
 
     def crash(self, position: int) -> None:

@@ -54,6 +54,7 @@ class Node:
         "host",
         "id",
         "mail",
+        "neighbors",
         "piled",
         "position",
         "post",
@@ -80,10 +81,9 @@ class Node:
         self.position = position
         self.id = id
         self.post = host.post
-        self.targets = targets
+        self.link_to(targets)
         self.weights: Sequence[float] | None = None
         """None while the links are the network's own."""
-        self.routes: dict[Id, tuple[int]] | None = None
         self.state = "run"
         self.wait: Wait | None = None
         self.alarm = -1
@@ -96,8 +96,11 @@ class Node:
     def __reduce__(self) -> NoReturn:
         raise TypeError("an actor, or something that refers to one, can't leave its process")
 
-    def neighbors(self) -> tuple[Id, ...]:
-        return tuple(map(self.host.network.ids.__getitem__, self.targets))
+    def link_to(self, targets: tuple[int, ...]) -> None:
+        self.targets = targets
+        self.neighbors = tuple(map(self.host.network.ids.__getitem__, targets))
+        """Their ids. The engine never reads the actor's `neighbors`, which it may assign to."""
+        self.routes: dict[Id, tuple[int]] | None = None
 
     def link_weights(self) -> Iterable[float]:
         if self.weights is not None:
@@ -109,9 +112,7 @@ class Node:
 
     def route(self, to: Id) -> tuple[int]:
         if self.routes is None:
-            self.routes = dict(
-                zip(self.actor.neighbors, map(self.host.alone, self.targets), strict=True)
-            )
+            self.routes = dict(zip(self.neighbors, map(self.host.alone, self.targets), strict=True))
         try:
             return self.routes[to]
         except (KeyError, TypeError):
@@ -120,18 +121,20 @@ class Node:
     def targets_for(self, ids: Iterable[Id]) -> tuple[int, ...]:
         """The positions of some neighbours, ascending and each once."""
         wanted = tuple(ids)
-        if wanted == self.actor.neighbors:
+        if wanted == self.neighbors:
             return self.targets
+        if len(wanted) == 1 and wanted[0] in self.neighbors:
+            return self.host.alone(self.targets[self.neighbors.index(wanted[0])])
         chosen = set(map(self.host.network.index.get, wanted))
         targets = tuple(filter(chosen.__contains__, self.targets))
         if len(targets) < len(chosen):
-            raise self._not_a_neighbor(next(to for to in wanted if to not in self.actor.neighbors))
+            raise self._not_a_neighbor(next(to for to in wanted if to not in self.neighbors))
         return targets
 
     def _not_a_neighbor(self, to: Id) -> RuleError:
         return RuleError(
             f"{to!r} is not a neighbour of {self.id!r}, so nothing can be sent to it. "
-            f"self.neighbors has {some(self.neighbors())}."
+            f"self.neighbors has {some(self.neighbors)}."
         )
 
     def add_mail(self, inbox: Inbox) -> None:
@@ -154,12 +157,12 @@ class Node:
             return self.in_sender_order(inbox)
         return inbox
 
-    def take_matching(self, kind: Kind | None, senders: set[Id] | None = None) -> Inbox:
+    def take_matching(self, kind: Kind | None, senders: set[Id] | None = None) -> Inbox | None:
         """Take mail of this kind: all of it, or one message per sender, who is then crossed off."""
+        if self.mail is None or kind == ():
+            return None
         inbox = self.take_mail()
         payloads = inbox.payloads
-        if not payloads:
-            return inbox
         if kind is None or all(map(isinstance, payloads, repeat(kind))):
             if senders is None:
                 return inbox
@@ -181,7 +184,7 @@ class Node:
             pile[1].append(payload)
         if left[0]:
             self.mail = Inbox.of(*left)
-        return Inbox.of(*taken)
+        return Inbox.of(*taken) if taken[0] else None
 
     def in_sender_order(self, inbox: Inbox) -> Inbox:
         if self.host.transport.shuffles:

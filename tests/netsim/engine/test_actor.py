@@ -120,3 +120,16 @@ def test_the_diagram_follows_helpers_and_super():
         "count": ["ask", "finish"],
     }
     assert transitions(Voter) == {}
+
+
+def test_an_actor_that_rearranges_its_neighbors_still_reaches_the_right_ones():
+    class Picky(Actor):
+        async def run(self):
+            if self.id == 0:
+                self.neighbors = self.neighbors[:0:-1]
+                self.send(3, self.weights[3])
+                self.broadcast("chosen", to=self.neighbors)
+            return (await self.next_round()).payloads
+
+    graph = nx.Graph([(0, leaf, {"weight": leaf}) for leaf in (1, 2, 3)])
+    assert simulate(graph, Picky).results == {0: [], 1: [], 2: ["chosen"], 3: [3, "chosen"]}
