@@ -65,9 +65,11 @@ class Protocol:
         return {}
 
     def role(self, id: Id) -> type[Actor]:
+        """The class that a node runs. By default `actor`."""
         return self.actor
 
     def world(self) -> World | None:
+        """The environment that acts between rounds, if there is one."""
         return None
 
     def invariant(self, simulation: Simulation) -> Iterable[Breach]:

@@ -37,6 +37,8 @@ class Check(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Run:
+    """What `simulate` returns."""
+
     network: Network
     protocol: Protocol
     seed: int
@@ -44,6 +46,7 @@ class Run:
     rounds: int
     """The number of the last round in which an actor was at work. The first is 0."""
     traffic: Traffic
+    """Messages and bytes: `total`, `by_round`, `by_actor`, `by_state` and `by_type`."""
     results: dict[Id, Any]
     """Of every actor that returned or published, even if it crashed later."""
     crashed: list[Id]
@@ -84,6 +87,7 @@ class Run:
         return self.traffic.total.bytes
 
     def describe(self) -> str:
+        """The failure, the checks that do not hold, or else the counts."""
         if self.failure:
             return self.failure.describe()
         failed = [f"check failed: {c.name}: {c.detail}" for c in self.checks if not c.holds]

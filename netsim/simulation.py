@@ -123,6 +123,7 @@ class Simulation:
 
     @property
     def results(self) -> Mapping[Id, Any]:
+        """What each actor has published or returned so far."""
         return Published(self._scheduler)
 
     @property

@@ -3,6 +3,7 @@
 A page's blocks share a namespace and a folder. One that begins `# file: NAME` is saved there.
 """
 
+import json
 import re
 import runpy
 import shlex
@@ -71,3 +72,14 @@ def test_the_readme_lists_every_page():
 def test_the_api_page_is_that_of_the_code():
     reference = runpy.run_path(str(ROOT / "tools" / "reference.py"))
     assert reference["PAGE"].read_text("utf-8") == reference["page"](), "run tools/reference.py"
+
+
+def test_every_scenario_key_is_in_the_manual(capsys):
+    assert main(["schema"]) == 0
+    schema = json.loads(capsys.readouterr().out)
+    models = [schema, *schema["$defs"].values()]
+    keys = {key for model in models for key in model.get("properties", ())}
+    written = "\n".join(page.read_text("utf-8") for page in PAGES if page.name != "api.md")
+    code = " ".join(re.findall(r"`([^`]+)`", written.replace("```", "`")))
+    assert len(keys) > 100
+    assert sorted(keys - set(re.findall(r"\w+", code))) == []

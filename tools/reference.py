@@ -1,31 +1,41 @@
 """Writes docs/api.md from the code. A test fails when the page is out of date."""
 
+import ast
 import inspect
 import re
+from functools import cache
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 
-PAGE = Path(__file__).parents[1] / "docs" / "api.md"
-MODULES = [
-    "",
-    ".parts",
-    ".testing",
-    ".figures",
-    ".sites",
-    ".tables",
-    ".topology",
-    ".ranks",
-    ".audit",
-]
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs" / "api.md"
+PACKAGES = ["parts", "testing", "figures", "audit", "ranks", "sites", "tables", "topology"]
+IN_FULL = ["Actor", "Inbox", "Protocol", "World", "Simulation", "Run", "RunFolder", "MessageLog"]
 OPENING = """# Python API
 
 The public names. `python tools/reference.py` writes this page, and `help(name)` says more.
 """
 
 
+@cache
+def attribute_docstrings():
+    """The text under each assignment, which Python does not keep, by (class or None, name)."""
+    found = {}
+    for path in sorted((ROOT / "netsim").rglob("*.py")):
+        module = ast.parse(path.read_text("utf-8"))
+        for scope in module, *(node for node in module.body if isinstance(node, ast.ClassDef)):
+            for line, below in pairwise(scope.body):
+                target = getattr(line, "target", None) or getattr(line, "targets", [None])[0]
+                if isinstance(target, ast.Name) and isinstance(below, ast.Expr):
+                    text = getattr(below.value, "value", "")
+                    found[getattr(scope, "name", None), target.id] = str(text)
+    return found
+
+
 def call(name, member):
     """The name, with the parameters if it is a function."""
-    if not inspect.isroutine(member):
+    if not inspect.isroutine(member) or not callable(member):
         return name
     signature = inspect.signature(member)
     kept = [
@@ -38,32 +48,46 @@ def call(name, member):
     return waits + name + re.sub(r"<[^>]*>", "...", text)
 
 
-def summary(member):
-    is_own = getattr(member, "__module__", "netsim").startswith("netsim")
-    text = (member.__doc__ or "") if is_own and not isinstance(member, int | float | str) else ""
+def summary(owner, name, member):
+    text = attribute_docstrings().get((owner, name))
+    if text is None:
+        defined = getattr(member, "fget", None) or getattr(member, "func", member)
+        is_own = getattr(defined, "__module__", "").startswith("netsim")
+        text = (defined.__doc__ or "") if is_own and hasattr(defined, "__qualname__") else ""
     first = " ".join(inspect.cleandoc(text).split("\n\n")[0].split())
-    return "" if re.match(r"\w+\(.*\)$", first) else first.replace("|", "\\|")
+    is_generated = re.match(r"\w+\(.*\)$", first)
+    return "" if is_generated else first.replace("|", "\\|")
 
 
 def members(owner):
-    fields = [*vars(owner).get("__annotations__", ()), *vars(owner)]
-    hidden = ("_", "model_")
-    return [name for name in dict.fromkeys(fields) if not name.startswith(hidden)]
+    defined = (name for name in vars(owner) if name not in getattr(owner, "__slots__", ()))
+    names = dict.fromkeys([*inspect.get_annotations(owner), *defined])
+    return [name for name in names if not name.startswith(("_", "model_"))]
 
 
-def row(name, member):
-    described = summary(member)
-    if inspect.isclass(member) and member.__module__.startswith("netsim") and members(member):
+def row(name, member, owner=None):
+    described = summary(owner, name, member)
+    if not owner and name in IN_FULL:
+        described += f" See [below](#{name.lower()})."
+    elif inspect.isclass(member) and member.__module__.startswith("netsim") and members(member):
         described += " Has " + ", ".join(f"`{each}`" for each in members(member)) + "."
     return f"| `{call(name, member)}` | {described.strip()} |\n"
 
 
+def table(heading, holder, names, owner=None):
+    rows = (row(name, getattr(holder, name, None), owner) for name in names)
+    return f"\n{heading}\n\n| Name | |\n|---|---|\n" + "".join(rows)
+
+
 def page():
-    text = OPENING
-    for suffix in MODULES:
-        module = import_module(f"netsim{suffix}")
-        text += f"\n## {module.__name__}\n\n| Name | |\n|---|---|\n"
-        text += "".join(row(name, getattr(module, name)) for name in sorted(module.__all__))
+    netsim = import_module("netsim")
+    text = OPENING + table("## netsim", netsim, sorted(netsim.__all__))
+    for name in IN_FULL:
+        owner = getattr(netsim, name)
+        text += table(f"### {name}", owner, members(owner), name)
+    for package in PACKAGES:
+        module = import_module(f"netsim.{package}")
+        text += table(f"## {module.__name__}", module, sorted(module.__all__))
     return text
 
 

@@ -34,11 +34,13 @@ class Actor:
     neighbors: tuple[Id, ...]
     """In sender order. A new tuple replaces it when links change."""
     params: Any
+    """An instance of `Params`, which all actors share."""
 
     class Params(Settings):
         """Subclass this to give the protocol parameters."""
 
     async def run(self) -> Any:
+        """The actor's whole life. It starts in round 0."""
         raise RuleError(f"{type(self).__name__} needs a method `async def run(self)`")
 
     @property
@@ -68,6 +70,7 @@ class Actor:
 
     @property
     def round(self) -> int:
+        """The current round. The first is 0."""
         return self._node.host.round
 
     @property
@@ -205,8 +208,7 @@ class Actor:
         source: ArrayLike | None = None,
     ) -> Outcome:
         """Each round, send `Term(x)` to the row's neighbours and replace x by
-
-            a (Σ weight × term + own × x + source) + b x + c previous.
+        a (Σ weight × term + own × x + source) + b x + c previous.
 
         `coefficients` is (a, b, c), or one such triple per round; the default is (1, 0, 0).
         """

@@ -40,6 +40,8 @@ class Row:
 
 
 class Outcome(NamedTuple):
+    """What `Actor.iterate` returns."""
+
     value: Any
     previous: Any
     """The value one round earlier."""

@@ -81,12 +81,16 @@ class Iterated(NamedTuple):
 
 
 class RoundTraffic(NamedTuple):
+    """All that was sent in one round."""
+
     round: int
     sent: Sent
     iterated: list[Iterated]
 
 
 class Event(NamedTuple):
+    """Something other than a message: a change of state, a log entry, a fault, a world's act."""
+
     round: int
     actor: Id
     """None for what concerns no single actor."""

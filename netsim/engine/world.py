@@ -50,6 +50,7 @@ class World:
 
     @cached_property
     def rng(self) -> Random:
+        """The world's own random numbers, fixed by the seed."""
         return stream(self._scheduler.share.seed, "world")
 
     @cached_property
@@ -68,6 +69,7 @@ class World:
         self._scheduler.tell(self._position(id), Freezer().snapshot(payload))
 
     def tell_all(self, payload: Any) -> None:
+        """Give every actor the same input."""
         self._scheduler.tell_all(Freezer().snapshot(payload))
 
     def link(self, a: Id, b: Id, weight: float = 1.0) -> None:
