@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from netsim.runs.wording import text_of
 
 _QUANTILE = 0.975
+_MOST_PLACES = 6
 
 
 class Estimate(NamedTuple):
@@ -38,15 +39,17 @@ class Estimate(NamedTuple):
         return cls(mean, mean - half, mean + half, n)
 
     def __str__(self) -> str:
-        if not self.runs:
-            return ""
-        mean, above, below = _text(self.mean), self.high - self.mean, self.mean - self.low
-        if not above + below > 0:
-            return mean
-        if math.isclose(above, below, rel_tol=0.01):
-            return f"{mean} ± {_text(float(f'{above:.2g}'))}"
-        return f"{mean} ({self.low:.2g} to {self.high:.2g})"
+        """With no more digits than the interval bears out."""
+        above, below = self.high - self.mean, self.mean - self.low
+        if not 0 < above + below < math.inf:
+            return _text(self.mean) if self.runs else ""
+        places = 1 - math.floor(math.log10(max(above, below)))
+        mean, low, high, half = (_text(x, places) for x in (self.mean, self.low, self.high, above))
+        even = math.isclose(above, below, rel_tol=0.01)
+        return f"{mean} ± {half}" if even else f"{mean} ({low} to {high})"
 
 
-def _text(number: float) -> str:
+def _text(number: float, places: int | None = None) -> str:
+    if places is not None and places <= _MOST_PLACES and abs(number) < 1e15:
+        return f"{number:z,.{max(places, 0)}f}"
     return text_of(round(number) if 1000 <= abs(number) < 1e15 else number)

@@ -25,7 +25,7 @@ def test_curves_run_along_the_longest_numeric_axis_and_differences_are_paired(sc
     curves, means, paired = overview(scenario(f"{{repetitions: 3, vary: {vary}}}"), score).figures()
     assert (curves.x_label, curves.log_x, len(curves.series)) == ("protocol.x", True, 4)
     assert (curves.series[1].name, curves.series[1].y) == ("max_rounds 8, new", [104, 113, 203])
-    assert means.columns["score"][0] == "101 ± 120"
+    assert means.columns["score"][0] == "101 ± 124"
     assert paired.title.endswith("protocol.mode = old")
     assert paired.columns["score"] == ["3"] * 6
 

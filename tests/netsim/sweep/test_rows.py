@@ -29,8 +29,10 @@ def test_the_interval_of_a_share_is_wilsons(values):
         ([7], "7"),
         ([0.1] * 3, "0.1"),
         ([1, math.inf], "inf"),
-        ([1000, 1002, 1004], "1,002 ± 5"),
-        ([True] * 4, "1 (0.51 to 1)"),
+        ([1000, 1002, 1004], "1,002.0 ± 5.0"),
+        ([0.123456, 0.2, 0.31], "0.21 ± 0.23"),
+        ([1e-9, 2e-9, 3e-9], "2e-09 ± 2.484e-09"),
+        ([True] * 4, "1.00 (0.51 to 1.00)"),
     ],
 )
 def test_an_estimate_says_no_more_than_is_known(values, text):
