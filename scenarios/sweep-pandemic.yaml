@@ -1,5 +1,5 @@
 # Seven pandemic policies, tuned equally: infections against days restricted.
-# Each gets twelve settings and the same random numbers, in five kinds of population.
+# Each gets twenty settings and the same random numbers, in five kinds of population.
 # A threshold of 0.0002 means any case at all.
 seed: 1
 topology:
@@ -15,7 +15,7 @@ sweep:
     contact:
       cases:
         90% in community: {topology.population.in_community: 0.9}
-        90% with imports: {topology.population.in_community: 0.9, protocol.disease.imports: 0.5}
+        90% with imports: {topology.population.in_community: 0.9, protocol.disease.imports: 0.1}
         70% in community: {topology.population.in_community: 0.7}
         50% in community: {topology.population.in_community: 0.5}
         30% in community: {topology.population.in_community: 0.3}
@@ -26,7 +26,7 @@ sweep:
           protocol.policy: everyone
           vary: &dials
             protocol.threshold: [0.0002, 0.003, 0.012, 0.025]
-            protocol.hold: [5, 14, 28]
+            protocol.hold: [1, 5, 10, 20, 40]
         districts: {protocol.policy: districts, vary: *dials}
         groups: {protocol.policy: groups, vary: *dials}
         random_groups: {protocol.policy: random_groups, vary: *dials}
@@ -35,4 +35,4 @@ sweep:
           protocol.policy: tracing
           vary:
             protocol.tracing.minutes: [0, 15, 60, 240]
-            protocol.hold: [5, 14, 28]
+            protocol.hold: [1, 5, 10, 20, 40]

@@ -22,12 +22,12 @@ _RESAMPLES = 2000
 _DIALS = {f"protocol.{key}" for key in ("threshold", "hold", "tracing.days", "tracing.minutes")}
 _NAMING = {"policy", "protocol.policy"}
 _OUTCOMES = {
-    "share infected": "share_infected",
-    "severe cases": "severe_cases",
-    "days restricted": "days_restricted",
-    "died out": "died_out",
-    "messages per phone-day": "messages_per_phone_day",
-    "bytes per phone-day": "bytes_per_phone_day",
+    "% infected": ("share_infected", 100),
+    "severe cases": ("severe_cases", 1),
+    "days restricted": ("days_restricted", 1),
+    "% died out": ("died_out", 100),
+    "messages per phone-day": ("messages_per_phone_day", 1),
+    "bytes per phone-day": ("bytes_per_phone_day", 1),
 }
 
 
@@ -90,7 +90,7 @@ def _figures(tunings: Mapping[str, Tuning], dials: list[str], where: str) -> Ite
     best = {name: tuning.best for name, tuning in tunings.items()}
     yield Lines(
         title=f"Infections against days restricted{where}",
-        caption="Each point is one setting, joined in order of infections. "
+        caption="Each policy's settings that no other of its own beats on both counts. "
         "Lower left is better. Means over repetitions.",
         series=[_trade_off(name, tuning) for name, tuning in tunings.items()],
         x_label="days restricted per person",
@@ -98,17 +98,17 @@ def _figures(tunings: Mapping[str, Tuning], dials: list[str], where: str) -> Ite
     )
     columns: dict[str, list[str]] = {"policy": list(best)}
     columns["setting"] = [_setting(rows, dials) for rows in best.values()]
-    columns |= {
-        title: [str(r.mean(key)) for r in best.values()] for title, key in _OUTCOMES.items()
-    }
+    for title, (key, unit) in _OUTCOMES.items():
+        means = (rows.mean(key) for rows in best.values())
+        columns[title] = [str(Estimate(*(unit * x for x in m[:3]), m.runs)) for m in means]
     columns[f"days against {reference}"] = [
-        _saving(tuning, tunings[reference]) if name != reference else ""
-        for name, tuning in tunings.items()
+        _saving(tuning, tunings[reference]) for tuning in tunings.values()
     ]
     yield Table(
         title=f"Holding infections to {GOAL:.0%}{where}",
         caption="Each policy's cheapest setting that does so on average, or else its nearest. "
-        "Intervals are 95%; those of the last column resample the repetitions and tune again.",
+        "Intervals are 95%. Those of the last column resample the repetitions and tune again: "
+        f"+∞ is where the policy then misses, and -100 where {reference} does.",
         columns={title: column for title, column in columns.items() if any(column)},
     )
     if len(tunings) > 1:
@@ -125,8 +125,11 @@ def _figures(tunings: Mapping[str, Tuning], dials: list[str], where: str) -> Ite
 
 
 def _trade_off(name: str, tuning: Tuning) -> Series:
-    order = np.argsort(-tuning.infected[:, 0], kind="stable")
-    return Series(name, tuning.days[order, 0], 100 * tuning.infected[order, 0])
+    days, infected = tuning.days[:, 0], tuning.infected[:, 0]
+    order = np.lexsort((infected, days))
+    least_so_far = np.minimum.accumulate(infected[order])
+    unbeaten = order[np.diff(least_so_far, prepend=np.inf) < 0]
+    return Series(name, days[unbeaten], 100 * infected[unbeaten])
 
 
 def _daily(name: str, rows: Rows, column: str) -> Series:
@@ -155,10 +158,14 @@ def _at_equal_days(tunings: Mapping[str, Tuning], reference: str, where: str) ->
 
 
 def _saving(own: Tuning, reference: Tuning) -> str:
-    days = own.days_to_hold()
+    days, theirs = own.days_to_hold(), reference.days_to_hold()
     if np.isinf(days[0]):
         return f"misses {GOAL:.0%}"
-    return _interval(lambda a, b: a / b - 1, "%", days, reference.days_to_hold())
+    if own is reference:
+        return ""
+    if np.isinf(theirs[0]):
+        return f"holds {GOAL:.0%}"
+    return _interval(lambda a, b: a / b - 1, "%", days, theirs)
 
 
 def _interval(gap: Callable[[Floats, Floats], Floats], unit: str, a: Floats, b: Floats) -> str:
@@ -168,7 +175,7 @@ def _interval(gap: Callable[[Floats, Floats], Floats], unit: str, a: Floats, b: 
         return ""
     low, high = np.nanquantile(gaps, [0.025, 0.975], method="nearest")
     spread = f" ({low:+z.0f} to {high:+z.0f})" if high > low + 1e-6 else ""
-    return f"{gaps[0]:+z.0f}{unit}{spread}"
+    return f"{gaps[0]:+z.0f}{unit}{spread}".replace("inf", "∞")
 
 
 def _setting(rows: Rows, dials: list[str]) -> str:

@@ -1,6 +1,6 @@
 from algorithms.pandemic import Pandemic
+from netsim import Rows, run_sweep
 from netsim.figures import Table
-from netsim.sweep import Rows, run_sweep
 
 RESULTS = {  # days restricted and share infected, before each repetition's luck
     "nothing": {None: (0, 0.8)},
@@ -45,7 +45,21 @@ def test_luck_of_its_own_widens_the_interval():
 def test_a_failed_run_takes_its_repetition_out_of_every_setting():
     rows = list(rows_of())
     rows[0]["status"] = "gave up"
-    assert tables(rows)[0].columns["share infected"][1].startswith("0.16 ")
+    assert tables(rows)[0].columns["% infected"][1].startswith("16 ")
+
+
+def test_the_table_says_so_when_districts_miss_the_goal():
+    rows = [row for row in rows_of() if row["policy"] != "districts" or row["protocol.hold"] == 7]
+    against = tables(rows)[0].columns["days against districts"]
+    assert against == ["misses 20%", "misses 20%", "holds 20%", "misses 20%"]
+
+
+def test_the_trade_off_leaves_out_settings_that_are_beaten():
+    rows = list(rows_of())
+    for row in rows:
+        row["days_restricted"] += 10 * (row["setting"] == ("groups", 14))
+    chart = next(iter(Pandemic.sweep_figures(Rows(rows, ["policy", "protocol.hold"]))))
+    assert [series.x.round().tolist() for series in chart.series[1:3]] == [[30, 50, 70], [20, 38]]
 
 
 def test_other_axes_are_compared_apart():
