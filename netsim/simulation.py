@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
+from numbers import Integral
 from operator import itemgetter
 from os import PathLike
 from typing import Any, NamedTuple, TypedDict, Unpack
@@ -58,6 +59,9 @@ class Simulation:
         log: bool | str | PathLike[str] | Mapping[str, Any] = False,
         observers: Iterable[Observer] = (),
     ) -> None:
+        for name, number in ("seed", seed), ("max_rounds", max_rounds):
+            if not isinstance(number, Integral):
+                raise InputError(f"{name} = {number!r}", remedy="Give a whole number.")
         kind = find_protocol(protocol) if isinstance(protocol, str) else protocol_of(protocol)
         self.protocol = kind(validated(kind.Params, params or {}, "params"))
         self.network = self.protocol.prepare(_source(graph, kind), seed)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from functools import cached_property, partial
 from random import Random
+from types import UnionType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from numpy.typing import ArrayLike
@@ -15,7 +16,7 @@ from netsim.engine.inbox import Inbox
 from netsim.engine.iteration import Call, Outcome, Row
 from netsim.engine.loop import PAUSE
 from netsim.engine.network import Id
-from netsim.engine.node import NEXT_ROUND, Kind, Node, Wait
+from netsim.engine.node import NEXT_ROUND, Kind, Node, Wait, several
 from netsim.engine.payload import ATOMS
 from netsim.engine.streams import stream
 from netsim.errors import RuleError
@@ -173,9 +174,9 @@ class Actor:
         """
         node = self._node
         host = node.host
-        if kind is not None and not isinstance(kind, type | tuple):
+        if kind is not None and not isinstance(kind, (type, tuple, UnionType)):
             raise RuleError(f"receive takes a type, such as a Message class, not {kind!r}")
-        missing = None if senders is None else set(senders)
+        missing = None if senders is None else set(several(senders))
         until = None if timeout is None else host.round + whole_rounds(timeout)
         wait = Wait(until, kind != (), kind, missing)
         inbox = node.take_matching(kind, missing)

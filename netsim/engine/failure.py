@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import traceback
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from netsim.engine.loop import FOREIGN_WAIT
 from netsim.engine.network import Id
@@ -20,6 +21,18 @@ from netsim.errors import InputError, RuleError
 
 _NOT_THE_USERS = Path(__file__).parents[1], Path(asyncio.__file__).parent
 _ACTORS_SHOWN = 8
+_HINTS = {
+    "'coroutine' object|type 'coroutine'": (
+        "\n  wrong: inbox = self.next_round()\n  right: inbox = await self.next_round()"
+    ),
+    "NoneType.* can't be (used in 'await'|awaited)": (
+        "\n  wrong: await self.send(to, payload)\n  right: self.send(to, payload)"
+    ),
+    "TypeError.*'Envelope'": "\n  An inbox gives (sender, payload) pairs. Use inbox.payloads.",
+    "has no setter": "\n  If every actor has this name already, choose another for your own.",
+    "Instance is frozen": "\n  All actors share self.params. Keep a copy of a value to change it.",
+}
+"""For the usual slips, by what Python says of them."""
 
 
 class GaveUp(BaseException):
@@ -45,6 +58,8 @@ class Failure:
 
 
 def from_error(error: BaseException, round: int, node: Node | None = None) -> Failure:
+    if isinstance(error, BaseExceptionGroup) and len(error.exceptions) == 1:
+        return from_error(error.exceptions[0], round, node)
     status, message, frames = "exception", str(error), user_frames(error)
     if isinstance(error, RuleError):
         status = "broken rule"
@@ -56,12 +71,7 @@ def from_error(error: BaseException, round: int, node: Node | None = None) -> Fa
         status, frames = "bad input", ""
     else:
         message = "".join(traceback.format_exception_only(error)).strip()
-        if "'coroutine' object" in message or "type 'coroutine'" in message:
-            message += (
-                "\n  wrong: inbox = self.next_round()\n  right: inbox = await self.next_round()"
-            )
-        if isinstance(error, AttributeError) and "has no setter" in message and node:
-            message += "\n  If every actor has this name already, choose another for your own."
+        message += "".join(hint for sign, hint in _HINTS.items() if re.search(sign, message))
     id, state = (node.id, node.state) if node else (None, None)
     return Failure(status, message, round, id, state, frames)
 
@@ -112,9 +122,9 @@ def breach(name: str, values: Mapping[Id, Any], round: int) -> Failure:
 def _what_for(node: Node) -> str:
     wait = node.wait
     assert wait is not None
-    kinds = wait.kind if isinstance(wait.kind, tuple) else (wait.kind,) if wait.kind else ()
+    kinds = wait.kind if isinstance(wait.kind, tuple) else get_args(wait.kind) or (wait.kind,)
     text = f"actor {node.id!r} in state {node.state} waits for "
-    text += " or ".join(map(type_name, kinds)) or "any mail"
+    text += " or ".join(map(type_name, filter(None, kinds))) or "any mail"
     if wait.senders:
         text += f" from {some(sorted(wait.senders, key=str))}"
     if node.mail:

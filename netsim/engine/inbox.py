@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn, overload
 
 from netsim.engine.network import Id
+from netsim.errors import RuleError
 
 
 class Envelope(NamedTuple):
@@ -40,7 +41,16 @@ class Inbox:
         pairs = zip(self._senders, self.payloads, strict=False)
         return map(tuple.__new__, repeat(Envelope), pairs)
 
-    def __getitem__(self, place: int) -> Envelope:
+    def __contains__(self, item: object) -> NoReturn:
+        raise RuleError("say which you mean: `x in inbox.senders` or `x in inbox.payloads`")
+
+    @overload
+    def __getitem__(self, place: int) -> Envelope: ...
+    @overload
+    def __getitem__(self, place: slice) -> "Inbox": ...
+    def __getitem__(self, place: int | slice) -> "Envelope | Inbox":
+        if isinstance(place, slice):
+            return Inbox.of(self._senders[place], self.payloads[place])
         return Envelope(self._senders[place], self.payloads[place])
 
     def __repr__(self) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextvars import Context
 from itertools import repeat
 from random import Random
+from types import UnionType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from netsim.engine.inbox import Inbox
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from netsim.engine.actor import Actor
     from netsim.engine.host import Host
 
-Kind = type | tuple[type, ...]
+Kind = type | tuple[type, ...] | UnionType
 
 
 class Wait:
@@ -120,7 +121,7 @@ class Node:
 
     def targets_for(self, ids: Iterable[Id]) -> tuple[int, ...]:
         """The positions of some neighbours, ascending and each once."""
-        wanted = tuple(ids)
+        wanted = several(ids)
         if wanted == self.neighbors:
             return self.targets
         if len(wanted) == 1 and wanted[0] in self.neighbors:
@@ -193,6 +194,15 @@ class Node:
         places = [index.get(sender, -1) for sender in inbox._senders]
         order = sorted(range(len(places)), key=places.__getitem__)
         return Inbox.of([inbox._senders[i] for i in order], [inbox.payloads[i] for i in order])
+
+
+def several(ids: Iterable[Id]) -> tuple[Id, ...]:
+    """A lone id is refused, since a text would pass for a sequence of its letters."""
+    if type(ids) is tuple:
+        return ids
+    if isinstance(ids, str) or not hasattr(ids, "__iter__"):
+        raise RuleError(f"this takes several ids.\n  wrong: {ids!r}\n  right: [{ids!r}]")
+    return tuple(ids)
 
 
 def some(ids: Iterable[Id], most: int = 8) -> str:

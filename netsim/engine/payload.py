@@ -26,6 +26,10 @@ class Message(msgspec.Struct, frozen=True, array_like=True):
     secret: ClassVar[bool] = False
     """Whether the log keeps only a digest by default."""
 
+    def __repr__(self) -> str:
+        # A message that is formatted into a log entry or an error must not give itself away.
+        return f"(secret {type(self).__name__})" if self.secret else super().__repr__()
+
 
 class Term(Message):
     """One actor's value in one round of a linear iteration."""

@@ -103,6 +103,7 @@ def test_results_with_fields_become_columns():
     [
         ({"params": {"tokn": 1}}, "params.tokn = 1.*\n.*token"),
         ({"faults": {"loss": 2}}, "faults.loss = 2"),
+        ({"seed": None}, "seed = None.*\n.*whole number"),
         ({"knows": ["size"]}, "'size' is no fact"),
         ({"protocol": "spektral"}, "Did you mean spectral"),
         ({"protocol": Relay()}, "not an instance"),

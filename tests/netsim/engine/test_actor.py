@@ -133,3 +133,13 @@ def test_an_actor_that_rearranges_its_neighbors_still_reaches_the_right_ones():
 
     graph = nx.Graph([(0, leaf, {"weight": leaf}) for leaf in (1, 2, 3)])
     assert simulate(graph, Picky).results == {0: [], 1: [], 2: ["chosen"], 3: [3, "chosen"]}
+
+
+def test_receive_takes_a_union_and_an_inbox_can_be_sliced():
+    class Choosy(Actor):
+        async def run(self):
+            for payload in 1, 2.5, "three", 4:
+                self.broadcast(payload)
+            return list((await self.receive(int | str))[:2])
+
+    assert simulate(nx.path_graph(2), Choosy).results[0] == [(1, 1), (1, "three")]

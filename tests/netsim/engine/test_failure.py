@@ -140,3 +140,38 @@ def test_ctrl_c_lets_an_observer_finish_its_round():
 
     run = Simulation(nx.path_graph(2), Endless, observers=[Writer()]).finish()
     assert (run.status, finished) == ("interrupted", [0, 1, 2, 3])
+
+
+async def in_a_task_group(actor):
+    async with asyncio.TaskGroup() as group:
+        group.create_task(actor.receive())
+
+
+async def sums_envelopes(actor):
+    actor.broadcast(1)
+    sum(await actor.next_round())
+
+
+async def looks_in_the_inbox(actor):
+    return "a" in await actor.next_round()
+
+
+@pytest.mark.parametrize(
+    ("slip", "advice"),
+    [
+        (lambda actor: actor.broadcast(1, to="ab"), "right: ['ab']"),
+        (lambda actor: actor.receive(senders=7), "right: [7]"),
+        (lambda actor: actor.broadcast(1), "right: self.send(to, payload)"),
+        (lambda actor: actor.receive(int | str), "waits for int or str"),
+        (lambda actor: setattr(actor.params, "rounds", 1), "All actors share self.params"),
+        (in_a_task_group, "only through the simulator"),
+        (sums_envelopes, "Use inbox.payloads"),
+        (looks_in_the_inbox, "x in inbox.senders"),
+    ],
+)
+def test_the_usual_slips_get_advice(slip, advice):
+    class Slips(Actor):
+        async def run(self):
+            await slip(self)
+
+    assert advice in simulate(nx.complete_graph(["a", "b", "ab"]), Slips, strict=False).describe()
