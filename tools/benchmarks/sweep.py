@@ -13,7 +13,7 @@ TARGET = 1.8
 
 
 def rows(quick: bool) -> Iterator[Row]:
-    repetitions = 1 if quick else 20
+    repetitions = 1 if quick else 12
     gossip = ["push-sum", "--vary", "topology.args.n=250,500,1000,2000", "-r", repetitions]
     one, two = (sweep(*gossip, "--jobs", jobs) for jobs in (1, 2))
     yield Row(f"{4 * repetitions} runs of push-sum, report included, one core", f"{one.wall:.1f} s")
@@ -24,11 +24,9 @@ def rows(quick: bool) -> Iterator[Row]:
 
     single = sweep("flooding", "-r", 1)
     yield Row("A sweep of one small run", f"{single.wall:.2f} s")
-    for runs in [200] if quick else [2_000, 20_000]:
-        many = sweep(
-            "flooding", "--vary", f"max_rounds={{from: 11, to: {10 + runs // 10}}}", "-r", 10
-        )
-        yield Row(f"{runs:,} floods of 34 actors, all cores", f"{runs / many.wall:,.0f} runs/s")
+    runs = 200 if quick else 4_000
+    many = sweep("flooding", "--vary", f"max_rounds={{from: 11, to: {10 + runs // 10}}}", "-r", 10)
+    yield Row(f"{runs:,} floods of 34 actors, all cores", f"{runs / many.wall:,.0f} runs/s")
 
 
 def speed_up(name: str, one: Usage, two: Usage, quick: bool) -> Row:
