@@ -19,21 +19,28 @@ _EARLY = 0.05
 def measures_of(outbreak: Outbreak) -> dict[str, Any]:
     people, infected_on = outbreak.people, outbreak.infected_on
     infected = infected_on < NEVER
-    infections, restricted = int(infected.sum()), sum(outbreak.restricted)
-    ongoing = int(np.sum(infected & (outbreak.recovered_on > outbreak.day)))
+    infections = int(infected.sum())
     stayed_small = infections - outbreak.first_cases < _SMALL_OUTBREAK * people.size
     return {
-        "days": outbreak.day,
-        "infections": infections,
         "share_infected": infections / people.size,
+        "days_restricted": sum(outbreak.restricted) / people.size,
         "severe_cases": float(people.risk(infected_on)[infected].sum()),
-        "person_days_restricted": restricted,
-        "days_restricted": restricted / people.size,
-        "died_out": not ongoing and stayed_small,
-        "infected_at_end": ongoing,
+        "infections": infections,
+        "died_out": not _ongoing(outbreak) and stayed_small,
         "reproduction_number": _early_offspring(outbreak),
+    }
+
+
+def details_of(outbreak: Outbreak) -> dict[str, Any]:
+    """These come last, since a terminal shows only the first measures."""
+    shares = daily_shares(outbreak)
+    return {
+        "days": outbreak.day,
+        "person_days_restricted": sum(outbreak.restricted),
+        "infected_at_end": _ongoing(outbreak),
         "transmission_per_hour": outbreak.transmission,
         "contact_time": outbreak.diary.description,
+        "daily": {name: shares[name].tolist() for name in ("infectious", "restricted")},
     }
 
 
@@ -103,6 +110,10 @@ def figures_of(outbreak: Outbreak) -> Iterator[Figure]:
             x_label="day",
             y_label="infections per case",
         )
+
+
+def _ongoing(outbreak: Outbreak) -> int:
+    return int(np.sum((outbreak.infected_on < NEVER) & (outbreak.recovered_on > outbreak.day)))
 
 
 def _early_offspring(outbreak: Outbreak) -> float | None:

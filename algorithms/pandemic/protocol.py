@@ -103,12 +103,11 @@ class Pandemic(Protocol):
         if outbreak.day < self.params.days:  # A part of an epidemic would pass for a mild one.
             return {"days_simulated": outbreak.day}
         measures = {"policy": self.params.policy, **outcomes.measures_of(outbreak)}
-        if self._by_phones:
-            measures |= outcomes.traffic_measures(run, outbreak.day)
         if self._has_groups:
             measures |= outcomes.grouping_measures(self._world.groupings)
-        shares = outcomes.daily_shares(outbreak)
-        return measures | {"daily": {c: shares[c].tolist() for c in ("infectious", "restricted")}}
+        if self._by_phones:
+            measures |= outcomes.traffic_measures(run, outbreak.day)
+        return measures | outcomes.details_of(outbreak)
 
     def figures(self, run: Run) -> Iterable[Figure]:
         return outcomes.figures_of(self.outbreak) if self.outbreak.day else ()
