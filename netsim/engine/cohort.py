@@ -130,7 +130,7 @@ class Cohort:
             call = self._calls[member]
             node = call.node
             if node.wait is call and (terms := node.take_matching(Term)):
-                members += [member] * len(terms)
+                members += [member] * len(terms.payloads)
                 senders += map(index.__getitem__, terms._senders)
                 values += [term.value for term in terms.payloads]
                 if node.position in late:
@@ -148,6 +148,8 @@ class Cohort:
     def _as_terms(self, values: list[Any]) -> tuple[Floats, Any]:
         """A term of another shape is left over from another iteration, and counts as missing."""
         shape = self._shape
+        if not shape and {float}.issuperset(map(type, values)):
+            return np.array(values, np.float64), np.ones(len(values), bool)
         fits = [
             isinstance(value, float | int | np.ndarray) and getattr(value, "shape", ()) == shape
             for value in values

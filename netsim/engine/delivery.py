@@ -1,8 +1,11 @@
 """Sorting a round's mail into inboxes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
 from operator import itemgetter
 from typing import Any
+
+import numpy as np
 
 from netsim.engine.inbox import Inbox
 from netsim.engine.network import Id
@@ -12,6 +15,9 @@ from netsim.engine.transport import Mail
 
 Pick = Callable[[list[Any]], Sequence[Any]]
 
+_MANY_SENDS = 500
+"""Below this, numpy's overhead is more than it saves."""
+
 
 class Sorter:
     """Many protocols send along the same links round after round. Once a pattern repeats, each
@@ -20,7 +26,7 @@ class Sorter:
     def __init__(self, nodes: list[Node], ids: list[Id]) -> None:
         self._nodes = nodes
         self._ids = ids
-        self._open: list[Inbox | None] = [None] * len(nodes)
+        self._id_array = np.fromiter(ids, object, len(ids))
         self._last: tuple[list[int], list[tuple[int, ...]]] = [], []
         self._picks: tuple[list[Node], list[tuple[Id, ...]], list[Pick]] | None = None
 
@@ -49,26 +55,40 @@ class Sorter:
                 node.add_mail(inbox)
         return receivers
 
-    def _sort(self, mail: Mail, items: Iterable[Any]) -> tuple[list[Node], list[Inbox]]:
-        open_inboxes = self._open
-        positions = []
+    def _sort(self, mail: Mail, items: Sequence[Any]) -> tuple[list[Node], list[Inbox]]:
+        sort = self._one_by_one if len(items) < _MANY_SENDS else self._all_at_once
+        positions, inboxes = sort(mail, items)
+        return list(map(self._nodes.__getitem__, positions)), inboxes
+
+    def _one_by_one(self, mail: Mail, items: Sequence[Any]) -> tuple[list[int], list[Inbox]]:
+        inboxes: dict[int, Inbox] = {}
         senders = map(self._ids.__getitem__, mail.senders)
         for sender, targets, item in zip(senders, mail.targets, items, strict=True):
             for target in targets:
-                inbox = open_inboxes[target]
-                if inbox is None:
-                    inbox = open_inboxes[target] = Inbox()
-                    inbox._senders = [sender]
-                    inbox.payloads = [item]
-                    positions.append(target)
+                if (inbox := inboxes.get(target)) is None:
+                    inboxes[target] = Inbox.of([sender], [item])
                 else:
                     inbox._senders.append(sender)  # type: ignore[attr-defined]
                     inbox.payloads.append(item)
-        positions.sort()
-        inboxes: list[Any] = list(map(open_inboxes.__getitem__, positions))
-        for position in positions:
-            open_inboxes[position] = None
-        return list(map(self._nodes.__getitem__, positions)), inboxes
+        positions = sorted(inboxes)
+        return positions, list(map(inboxes.__getitem__, positions))
+
+    def _all_at_once(self, mail: Mail, items: Sequence[Any]) -> tuple[list[int], list[Inbox]]:
+        """Appending to thousands of inboxes in turn would miss the cache at every message."""
+        count = len(items)
+        sends = np.repeat(np.arange(count), np.fromiter(map(len, mail.targets), np.int64, count))
+        targets = np.fromiter(chain.from_iterable(mail.targets), np.int64, len(sends))
+        targets, sends = np.divmod(np.sort(targets * count + sends), count)
+        senders = self._id_array[np.fromiter(mail.senders, np.int64, count)[sends]].tolist()
+        payloads = np.fromiter(items, object, count)[sends].tolist()
+        starts = np.flatnonzero(np.diff(targets, prepend=-1))
+        inboxes = []
+        for start, end in pairwise([*starts.tolist(), len(sends)]):
+            inbox = Inbox()
+            inbox._senders = senders[start:end]
+            inbox.payloads = payloads[start:end]
+            inboxes.append(inbox)
+        return targets[starts].tolist(), inboxes
 
     def _learn(self, mail: Mail) -> tuple[list[Node], list[tuple[Id, ...]], list[Pick]]:
         receivers, inboxes = self._sort(mail, range(len(mail.senders)))
