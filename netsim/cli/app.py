@@ -43,10 +43,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for command in _COMMANDS:
         app.command(command.__name__.rstrip("_"))(_guarded(command))
     try:
-        app(arguments, prog_name="netsim")
+        app(_help_as_option(sys.argv[1:] if arguments is None else arguments), prog_name="netsim")
     except SystemExit as end:
         return int(end.code or 0)
     return 0
+
+
+def _help_as_option(arguments: Sequence[str]) -> Sequence[str]:
+    return [*arguments[1:], "--help"] if arguments and arguments[0] == "help" else arguments
 
 
 def _collect_less() -> None:
@@ -87,9 +91,11 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
             raise typer.Exit(BAD_INPUT) from None
         except BrokenPipeError:  # A reader such as `head` has all that it wants.
             discard_output()
-        except (KeyboardInterrupt, MemoryError, OSError) as error:
-            named = {KeyboardInterrupt: "interrupted", MemoryError: "out of memory"}
-            complain(named.get(type(error), f"error: {error}"))
+        except MemoryError:  # There may be too little left to load rich.
+            print("out of memory: make the input smaller, or allow more", file=sys.stderr)
+            raise typer.Exit(FAILED) from None
+        except (KeyboardInterrupt, OSError) as error:
+            complain(f"error: {error}" if isinstance(error, OSError) else "interrupted")
             raise typer.Exit(FAILED) from None
 
     return guarded

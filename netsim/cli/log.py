@@ -114,6 +114,8 @@ def log(
     with opened.database.explaining(opened.remedy({"where": where or sql})):
         try:
             _print(relation, format, limit)
+            if filters and not questions and (hint := opened.why_none(**filters)):
+                _note(hint)
         finally:
             for note in notes:
                 _note(str(note.message))

@@ -33,6 +33,8 @@ def new(
     else:
         raise InputError("nothing to make", remedy="Give a name, or --from and a ready scenario.")
 
+    if folder.is_file():
+        raise InputError("this is a file", path=folder, remedy="Name a folder to make.")
     for file in files:
         if (folder / file).exists():
             remedy = "Nothing was written. Choose another name."

@@ -17,10 +17,11 @@ from numpy.typing import NDArray
 
 from netsim.engine.observer import Iterated
 from netsim.engine.payload import Term
-from netsim.log.columns import Mask, blank, joined, lists, numbers, texts
+from netsim.log.columns import Mask, blank, joined, lists
 from netsim.log.digests import Key
 from netsim.log.payloads import MOST_IN_ARRAY, Renderer
 from netsim.log.settings import LogSettings
+from netsim.tables.arrays import from_numpy, from_utf8
 
 VECTOR = pa.list_(pa.field("element", pa.float64(), nullable=False))
 
@@ -152,7 +153,7 @@ class _Cells:
         if self._texts:
             places = np.full(self._count, -1)
             places[np.concatenate(self._text_rows)] = np.arange(len(self._texts))
-            payloads = texts(self._texts).take(numbers(places, places >= 0))
+            payloads = from_utf8(self._texts).take(from_numpy(places, places >= 0))
         if self.elements:
-            vectors = lists(VECTOR, self.widths, numbers(joined(self.elements)))
-        return [payloads, numbers(self._values, self._has_value), vectors]
+            vectors = lists(VECTOR, self.widths, from_numpy(joined(self.elements)))
+        return [payloads, from_numpy(self._values, self._has_value), vectors]

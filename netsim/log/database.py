@@ -99,7 +99,7 @@ class Database:
         except duckdb.InterruptException:
             raise KeyboardInterrupt from None
         except (duckdb.Error, OSError) as error:
-            problem = re.sub(r"\s*LINE \d+:.*", "", str(error), flags=re.DOTALL)
+            problem = re.sub(r'\s*(LINE \d+:|Did you mean "pg_).*', "", str(error), flags=re.DOTALL)
             if remedy:
                 raise InputError(f"the query failed: {problem}", remedy=remedy) from None
             if isinstance(error, OSError) and error.errno:

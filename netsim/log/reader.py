@@ -41,10 +41,16 @@ class IncompleteLog(UserWarning):
 def open_log(path: str | PathLike[str], *, warn: bool = True) -> MessageLog:
     """The log of a run folder, or a log file by itself."""
     path = Path(path).expanduser()
-    in_folder = path.name in (FILE_NAME, SUMMARY) and path.with_name(SUMMARY).is_file()
+    in_folder = (path.parent / SUMMARY).is_file() and (
+        path.name == FILE_NAME or path.suffix != ".parquet"
+    )
     if path.is_file() and not in_folder:
+        with path.open("rb") as file:
+            if file.read(4) != b"PAR1":
+                remedy = "Give the folder that `netsim run` names in its last line."
+                raise InputError("this is not a message log", path=path, remedy=remedy)
         return MessageLog(path, warn=warn)
-    run = open_run(path.parent if in_folder else path)
+    run = open_run(path)
     if not (run.path / FILE_NAME).is_file():
         problem = f"this run has no {FILE_NAME}; its status is {run.status!r}"
         remedy = "Run its scenario.yaml again."
@@ -180,6 +186,19 @@ class MessageLog:
         if relation is None:
             raise InputError("the query gives no rows to show", remedy="End it with a SELECT.")
         return relation
+
+    def why_none(self, **filters: Unpack[Filters]) -> str | None:
+        """What the run has in place of a round, state or type that none of its messages has."""
+        selection = Selection(filters)
+        if selection.rounds and selection.rounds[0] > self.coverage.last_round:
+            return f"The last round is {self.coverage.last_round}."
+        for key in "state", "type":
+            if key in selection.values and self._open("traffic"):
+                rows = self.database.rows(f"SELECT DISTINCT {key} FROM traffic ORDER BY 1")
+                known = [str(name) for (name,) in rows]
+                for name in sorted(set(selection.values[key]).difference(known)):
+                    return f"No message has the {key} {name!r}. The run has: {', '.join(known)}."
+        return None
 
     def holds(self, mark: str) -> bool:
         """Whether a payload has a "secret" or "summary" standing in for a part of it."""

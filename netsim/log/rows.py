@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from netsim.engine.observer import Copies, Fate, RoundTraffic, Senders
 from netsim.engine.payload import Term, type_name
-from netsim.log.columns import blank, coded, joined, lists, numbers
+from netsim.log.columns import blank, coded, joined, lists
 from netsim.log.contents import VECTOR, Contents
 from netsim.log.format import FATES
+from netsim.tables.arrays import from_numpy
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 _COPY = pa.struct(
@@ -131,7 +132,7 @@ class RowBuilder:
         # Faulty links give the fates of all their messages, and carry no iterated blocks.
         copies = [sent.copies for sent in sends if sent.copies]
         delivered, fates, *each_copy = self._fates(copies) if copies else _next_round(rounds)
-        arrays = [numbers(rounds), delivered, *arrays, fates, *contents, *each_copy]
+        arrays = [from_numpy(rounds), delivered, *arrays, fates, *contents, *each_copy]
         return pa.Table.from_arrays(arrays, schema=SCHEMA.append(_COPIES) if copies else SCHEMA)
 
     def _headers(self, posted: Headers, groups: list[Senders]) -> Headers:
@@ -141,7 +142,7 @@ class RowBuilder:
     def _spelled(self, headers: Headers) -> list[pa.Array]:
         *codes, sizes = headers
         words = self._ids, self._receivers.texts, self._states.texts, self._types.texts
-        return [*map(coded, codes, words), numbers(sizes)]
+        return [*map(coded, codes, words), from_numpy(sizes)]
 
     def _pattern(self, senders: Senders) -> Headers:
         count = len(senders.states)
@@ -163,16 +164,16 @@ class RowBuilder:
         fields = [
             coded(receivers, self._ids),
             coded(fates, _FATES),
-            numbers(delivered, delivered >= 0),
-            numbers(extra),
-            *(pa.nulls(len(fates), pa.int64()) if n is None else numbers(n) for n in resent),
+            from_numpy(delivered, delivered >= 0),
+            from_numpy(extra),
+            *(pa.nulls(len(fates), pa.int64()) if n is None else from_numpy(n) for n in resent),
         ]
 
         def agree(values: Any) -> Any:
             return np.minimum.reduceat(values, starts) == np.maximum.reduceat(values, starts)
 
         return [
-            numbers(delivered[starts], agree(delivered) & (delivered[starts] >= 0)),
+            from_numpy(delivered[starts], agree(delivered) & (delivered[starts] >= 0)),
             coded(fates[starts], _FATES, agree(fates)),
             lists(_COPIES.type, counts, pa.StructArray.from_arrays(fields, fields=list(_COPY))),
         ]
@@ -187,7 +188,7 @@ def _in_order(batch: list[RoundTraffic]) -> bool:
 def _next_round(rounds: NDArray[np.int64]) -> list[pa.Array]:
     fates = blank(len(rounds), np.int32)
     fates.fill(Fate.DELIVERED)
-    return [numbers(np.add(rounds, 1, out=blank(len(rounds), np.int64))), coded(fates, _FATES)]
+    return [from_numpy(np.add(rounds, 1, out=blank(len(rounds), np.int64))), coded(fates, _FATES)]
 
 
 def _joined(arrays: Iterable[Any]) -> Any:
@@ -196,4 +197,4 @@ def _joined(arrays: Iterable[Any]) -> Any:
 
 
 def _reordered(column: pa.Array, order: NDArray[np.intp]) -> pa.Array:
-    return column if column.null_count == len(column) else column.take(numbers(order))
+    return column if column.null_count == len(column) else column.take(from_numpy(order))

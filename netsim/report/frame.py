@@ -50,6 +50,9 @@ def destination(folder: Path, out: str | PathLike[str] | None) -> Path:
     path = folder if out is None else Path(out).expanduser()
     if path.is_dir():
         path /= "report.html"
+    if path.suffix.lower() in (".pdf", ".png", ".svg"):
+        remedy = "End the name in .html. Each picture on the page can be saved as PNG or SVG."
+        raise InputError("a report is an HTML page", path=path, remedy=remedy)
     if not path.parent.is_dir():
         raise InputError("there is no such folder", path=path.parent, remedy="Create it first.")
     if path.exists() and not (path.is_file() and _is_report(path)):

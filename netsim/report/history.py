@@ -152,7 +152,8 @@ class History:
             if kind != "state":
                 text = _described(text, event.get("fields") or {})
             spent += 1 if (kind, text) in texts else 10
-            rows.append((event["round"], self._drawn.get(actor, -1), texts[kind, text]))
+            place = -1 if actor is None else self._drawn[actor]
+            rows.append((event["round"], place, texts[kind, text]))
         steps = np.diff(np.array(rows, np.int64).reshape(-1, 3), axis=0, prepend=0).T.tolist()
         gap = self._folder.summary["events"].get("missing_rounds") or [None]
         ends = [round for round in (complete_until, gap[0]) if round is not None]

@@ -46,6 +46,8 @@ def write_report(
     folder = open_run(run)
     path = destination(folder.path, out)
     span = None if rounds is None else parse_rounds(rounds)
+    if span and span[0] > (last := folder.summary.get("rounds", span[0])):
+        raise InputError(f"there is no round {span[0]}: the last is {last}", path=folder.path)
     named = [actors] if isinstance(actors, str) else list(map(str, actors))
     write_whole(path, _page(folder, span, named))
     return path

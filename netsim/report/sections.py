@@ -106,8 +106,7 @@ def _as_typed(value: object) -> str:
 
 def provenance(folder: RunFolder) -> Element:
     summary, path = folder.summary, folder.scenario_path
-    # A link in somebody else's folder must not copy a file of this machine into the page.
-    text = path.read_text("utf-8", "replace") if path.is_file() and not path.is_symlink() else ""
+    text = path.read_text("utf-8", "replace") if path.is_file() else ""
     rows = [(item["path"], f"SHA-256 {item['sha256'][:16]}…") for item in summary["inputs"]]
     versions = ", ".join(f"{name} {number}" for name, number in summary["versions"].items())
     notes = (tag("p.note", note) for note in gaps(summary))

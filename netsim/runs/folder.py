@@ -1,13 +1,12 @@
 """Reading a run folder. It holds only data, so this never runs the code of its protocol."""
 
-from __future__ import annotations
-
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 import msgspec
 
@@ -17,11 +16,17 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 FORMAT = 1
+RUNS = Path("runs")
 SUMMARY = "summary.json"
 SCENARIO = "scenario.yaml"
 EVENTS = "events.jsonl"
 FIGURES = "figures.json"
 UNFINISHED = "unfinished"
+_COLUMNS = {
+    "actors": {"string": ["id", "role", "status"], "int64": ["sent", "sent_bytes", "received"]},
+    "links": {"int32": ["source", "target"], "double": ["weight"]},
+    "traffic": {"string": ["state", "type"], "int64": ["round", "messages", "bytes"]},
+}
 
 
 class Count(TypedDict):
@@ -39,6 +44,24 @@ class Outcome(TypedDict):
     name: Any
     holds: bool
     detail: Any
+
+
+class EventCount(TypedDict):
+    dropped: int
+    missing_rounds: tuple[int, int] | None
+
+
+class LogNote(TypedDict):
+    note: str | None
+
+
+class EventLine(TypedDict):
+    round: int
+    actor: str | None
+    state: str | None
+    kind: str
+    name: Any
+    fields: NotRequired[dict[str, Any]]
 
 
 class Opening(TypedDict):
@@ -75,24 +98,27 @@ class Closing(Opening):
     faults: dict[str, int]
     by_state: dict[str, Count]
     by_type: dict[str, Count]
-    events: dict[str, Any]
-    log: dict[str, Any] | None
+    events: EventCount
+    log: LogNote | None
 
 
-def open_run(path: str | PathLike[str]) -> RunFolder:
-    """A run folder, given by its own path or by that of its summary."""
+def open_run(path: str | PathLike[str]) -> "RunFolder":
+    """A run folder, given by its own path or by that of a file in it."""
     folder = Path(path).expanduser()
-    if folder.name == SUMMARY:
+    if folder.is_file() and folder.with_name(SUMMARY).is_file():
         folder = folder.parent
     if not (folder / SUMMARY).is_file():
         inside = sorted(folder.glob(f"*/{SUMMARY}"), key=lambda file: file.stat().st_mtime)
         remedy = "Give the folder that `netsim run` names in its last line."
         if (folder / "sweep.json").is_file():
             remedy = f"It is a sweep. Rerun one of its rows: netsim sweep {folder} --row N"
+        elif (RUNS / folder / SUMMARY).is_file():
+            remedy = f"Did you mean {RUNS / folder}?"
         elif inside:
             remedy = f"The newest run inside it is {inside[-1].parent}"
         problem = "this is not a run folder" if folder.exists() else "there is no such folder"
         raise InputError(problem, path=folder, remedy=remedy)
+    _refuse_links(folder)
     summary = _json(folder / SUMMARY)
     if not (isinstance(summary, dict) and "format" in summary):
         raise InputError("this is not the summary of a netsim run", path=folder / SUMMARY)
@@ -104,6 +130,14 @@ def open_run(path: str | PathLike[str]) -> RunFolder:
     except msgspec.ValidationError as error:
         raise damaged(folder / SUMMARY, error) from None
     return RunFolder(folder, summary)
+
+
+def _refuse_links(folder: Path) -> None:
+    """A link in somebody else's folder could copy a file of this machine into a report."""
+    for entry in folder.iterdir():
+        if entry.is_symlink() and Path(os.path.realpath(entry)).parent != folder.resolve():
+            remedy = "A run is read from its own folder only. Delete the link, or copy the file."
+            raise InputError("this is a link to a file elsewhere", path=entry, remedy=remedy)
 
 
 class RunFolder:
@@ -138,34 +172,37 @@ class RunFolder:
     def scenario_path(self) -> Path:
         return self.path / SCENARIO
 
-    def results(self) -> pa.Table:
+    def results(self) -> "pa.Table":
         """The rows of results.csv, with their types."""
         return self._table("results")
 
-    def actors(self) -> pa.Table:
+    def actors(self) -> "pa.Table":
         return self._table("actors")
 
-    def links(self) -> pa.Table:
+    def links(self) -> "pa.Table":
         """The links at the start. `source` and `target` are row numbers in `actors()`."""
         return self._table("links")
 
-    def traffic(self) -> pa.Table:
+    def traffic(self) -> "pa.Table":
         """Messages and bytes by round, state and type."""
         return self._table("traffic")
 
     def figures(self) -> dict[str, Any]:
         """The protocol's `figures`, and the state diagrams of its `roles`."""
-        return dict(_json(self._existing(FIGURES)))
+        path = self._existing(FIGURES)
+        if not isinstance(stored := _json(path), dict):
+            raise damaged(path, "it holds no figures")
+        return stored
 
-    def events(self) -> Iterator[dict[str, Any]]:
-        path = self._existing(EVENTS)
+    def events(self) -> Iterator[EventLine]:
+        path, decode = self._existing(EVENTS), msgspec.json.Decoder(EventLine).decode
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 if not line.endswith(b"\n"):  # A killed run may stop in the middle of a line.
                     return
                 try:
-                    yield msgspec.json.decode(line)
-                except ValueError as error:
+                    yield decode(line)
+                except (ValueError, RecursionError) as error:
                     raise damaged(path, error, number) from None
 
     def changed_inputs(self) -> list[str]:
@@ -179,16 +216,22 @@ class RunFolder:
                 changes.append(f"{path} has changed")
         return changes
 
-    def _table(self, name: str) -> pa.Table:
+    def _table(self, name: str) -> "pa.Table":
         import pyarrow as pa
         from pyarrow.parquet import ParquetFile
 
         path = self._existing(f"{name}.parquet")
         try:
             with ParquetFile(path) as file:
-                return file.read()
+                table = file.read()
         except (pa.ArrowException, OSError) as error:
             raise damaged(path, error) from None
+        kinds = {field.name: str(field.type) for field in table.schema}
+        for kind, columns in _COLUMNS.get(name, {}).items():
+            for column in columns:
+                if kinds.get(column) != kind or table[column].null_count:
+                    raise damaged(path, f"it should have a full column {column} of type {kind}")
+        return table
 
     def _existing(self, name: str) -> Path:
         if not (self.path / name).is_file():
@@ -213,6 +256,6 @@ def _json(path: Path) -> Any:
         raise damaged(path, error, getattr(error, "lineno", None)) from None
 
 
-def damaged(path: Path, error: Exception, line: int | None = None) -> InputError:
+def damaged(path: Path, error: Exception | str, line: int | None = None) -> InputError:
     remedy = "Restore the file, or run the folder's scenario.yaml again."
     return InputError(f"can't be read: {error}", path=path, line=line, remedy=remedy)

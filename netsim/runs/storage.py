@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from netsim.errors import InputError
+from netsim.runs.folder import RUNS as RUNS
 from netsim.runs.folder import SCENARIO
-
-RUNS = Path("runs")
 
 
 class Claim:
@@ -53,7 +52,8 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     """A file that takes its name only once all of it is on the disk."""
     partial = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
-        with partial.open("wb") as file:
+        partial.unlink(missing_ok=True)  # If a link has this name, it is not written through.
+        with partial.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from netsim.run import Run
 from netsim.runs.plain import plain
+from netsim.tables.arrays import from_numpy, from_values, strings
 
 
 def column(values: Any) -> pa.Array:
@@ -18,13 +19,13 @@ def column(values: Any) -> pa.Array:
     if isinstance(values, pa.ChunkedArray):
         values = values.combine_chunks()
     with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
-        array = values if isinstance(values, pa.Array) else pa.array(values)
+        array = values if isinstance(values, pa.Array) else from_values(values)
         if pa.types.is_dictionary(array.type):
             array = array.dictionary_decode()
         if pa.types.is_primitive(array.type) or array.type in (pa.string(), pa.large_string()):
             return array
     items = values.to_pylist() if isinstance(values, pa.Array) else values
-    return pa.array([_cell(plain(item)) for item in items], pa.string())
+    return from_values([_cell(plain(item)) for item in items]).cast(pa.string())
 
 
 def _cell(value: Any) -> str | None:
@@ -38,12 +39,12 @@ def actors_table(run: Run) -> pa.Table:
         status[[network.index[id] for id in ids]] = code
     return pa.table(
         {
-            "id": pa.array(map(str, network.ids), pa.string()),
-            "role": pa.array([run.roles[id].__name__ for id in network.ids], pa.string()),
-            "status": pa.array(["ok", "crashed", "undecided"]).take(status),
-            "sent": traffic.sent,
-            "sent_bytes": traffic.sent_bytes,
-            "received": traffic.received,
+            "id": strings(map(str, network.ids)),
+            "role": strings(run.roles[id].__name__ for id in network.ids),
+            "status": strings(["ok", "crashed", "undecided"]).take(from_numpy(status)),
+            "sent": column(traffic.sent),
+            "sent_bytes": column(traffic.sent_bytes),
+            "received": column(traffic.received),
             **{f"attr.{name}": column(values) for name, values in network.attrs.items()},
         }
     )
@@ -53,7 +54,7 @@ def results_table(run: Run, columns: Mapping[str, Any], actors: pa.Table) -> pa.
     """The protocol's columns, and each actor's status if some have crashed or not decided."""
     arrays = {str(name): column(values) for name, values in columns.items()}
     if "id" in columns and isinstance(next(iter(columns["id"]), None), tuple):
-        arrays["id"] = pa.array(map(str, columns["id"]))  # As the log and the events write them.
+        arrays["id"] = strings(map(str, columns["id"]))  # As the log and the events write them.
     per_actor = run.protocol.takes == "topology" and "id" in arrays
     if per_actor and (run.crashed or run.undecided):
         rows = pc.index_in(pc.cast(arrays["id"], pa.string()), actors["id"])
@@ -64,7 +65,7 @@ def results_table(run: Run, columns: Mapping[str, Any], actors: pa.Table) -> pa.
 def links_table(run: Run) -> pa.Table:
     source, target, weight = run.network.links()
     ends = {"source": source.astype(np.int32), "target": target.astype(np.int32)}
-    return pa.table({**ends, "weight": weight})
+    return pa.table({name: column(each) for name, each in {**ends, "weight": weight}.items()})
 
 
 def traffic_table(run: Run) -> pa.Table:
@@ -76,12 +77,13 @@ def traffic_table(run: Run) -> pa.Table:
     sums = np.zeros((2, len(first)), np.int64)
     for total, counts in zip(sums, rows.T[1:], strict=True):
         np.add.at(total, slots, counts)
+    kind = from_numpy(kinds[first])
     return pa.table(
         {
-            "round": rows[first, 0],
-            "state": pa.array([state for state, _ in series], pa.string()).take(kinds[first]),
-            "type": pa.array([name for _, name in series], pa.string()).take(kinds[first]),
-            "messages": sums[0],
-            "bytes": sums[1],
+            "round": from_numpy(rows[first, 0]),
+            "state": strings(state for state, _ in series).take(kind),
+            "type": strings(name for _, name in series).take(kind),
+            "messages": from_numpy(sums[0]),
+            "bytes": from_numpy(sums[1]),
         }
     )

@@ -51,6 +51,7 @@ class Scenario:
             self.protocol = find_protocol(choice.name, self.path.parent)
         self.params = self._validated(self.protocol.Params, choice.model_extra, ("protocol",))
         self._check_source_kind()
+        self._check_rounds()
         self._actor_file = actor_file(choice.name, self.path.parent)
         named = list(dict.fromkeys(filter(None, [self._actor_file, *self._named])))
         self.code_files: dict[str, Path] = {}
@@ -143,6 +144,13 @@ class Scenario:
             example = "{edges: links.csv}" if takes == "topology" else "[{name: a, table: a.csv}]"
             remedy = f"For example, `{takes}: {example}`."
             raise self._source.error(("protocol",), f"{name} needs the key `{takes}`", remedy)
+
+    def _check_rounds(self) -> None:
+        """A run that is set to outlast the default limit would fail only after minutes or hours."""
+        rounds, limit = getattr(self.params, "rounds", None), self.settings.max_rounds
+        if type(rounds) is int and rounds > limit and "max_rounds" not in self._source.values:
+            problem = f"protocol.rounds is {rounds:,}, and the limit is {limit:,}"
+            raise self._source.error(("protocol", "rounds"), problem, "Set `max_rounds` higher.")
 
     @contextmanager
     def _blaming(self, *place: str) -> Iterator[None]:

@@ -125,7 +125,9 @@ def _unknown_key(place: Place, models: dict[Place, type[BaseModel]]) -> tuple[st
         return problem, "Put a space after each colon."
     if key.isdecimal():
         return problem, "Write numbers with a decimal point, and put lists in [brackets]."
-    for section in [(), *((name,) for name in _keys(models, ()))]:
+    # Another protocol's `rounds` or `seeds` was never meant for these.
+    unlikely = ("log", "sweep") if holder == ("protocol",) else ()
+    for section in [(), *((name,) for name in _keys(models, ()) if name not in unlikely)]:
         if key in _keys(models, section):
             where = f"under `{dotted(section)}`" if section else "at the top level"
             return problem, f"It belongs {where}."

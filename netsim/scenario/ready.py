@@ -28,8 +28,12 @@ def find_scenario(name: str | PathLike[str]) -> Path:
     if str(name) in ready:
         return ready[str(name)]
     beside = [str(path) for path in given.parent.glob("*.y*ml")]
-    near = get_close_matches(str(given), beside, 1, 0.75) or get_close_matches(given.stem, ready, 1)
-    hint = f"Did you mean {near[0]}? " if near else ""
+    near = (
+        get_close_matches(str(given), beside, 1, 0.75)
+        or [known for known in ready if known.startswith(f"{given.stem}-")]
+        or get_close_matches(given.stem, ready, 1)
+    )
+    hint = f"Did you mean {' or '.join(near)}? " if near else ""
     remedy = f"{hint}`netsim list` shows the ready scenarios."
     raise InputError("there is no such scenario file", path=given, remedy=remedy)
 

@@ -11,9 +11,10 @@ from netsim.scenario.document import MAX_BYTES, Document, Place, parse
 from netsim.sites import hide_passwords
 from netsim.tables.files import to_utf8
 
-_EXAMPLE = """The least that it needs:
-    topology: {generator: karate_club_graph}
-    protocol: {name: spectral}"""
+_EXAMPLE = """A scenario is a YAML file with at least these two lines:
+    topology: {}
+    protocol: {}"""
+_TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".dat", ".gz")
 
 
 class Source:
@@ -93,7 +94,16 @@ def _step(holder: object, part: str, place: Place, key: str) -> str | int:
     raise InputError(problem, path=f"--set {key}", remedy=remedy)
 
 
+def _example(path: Path) -> str:
+    """A scenario that puts the file to use, if it is an actor or a table."""
+    topology = f"edges: {path.name}" if path.suffix in _TABLES else "generator: karate_club_graph"
+    protocol = f"{path.name}:MyActor" if path.suffix == ".py" else "spectral"
+    return _EXAMPLE.format(f"{{{topology}}}", protocol)
+
+
 def _read(path: Path) -> Document:
+    if path.suffix in (".py", *_TABLES):
+        raise InputError("this is not a scenario", path=path, remedy=_example(path))
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -110,7 +120,7 @@ def _read(path: Path) -> Document:
     document = parse(text, path)
     if not isinstance(document.value, dict):
         problem = "the scenario is empty" if document.value is None else "this is not a scenario"
-        raise InputError(problem, path=path, line=1, remedy=_EXAMPLE)
+        raise InputError(problem, path=path, line=1, remedy=_example(path))
     return document
 
 

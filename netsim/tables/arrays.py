@@ -3,7 +3,7 @@
 pyarrow's own converters import pandas wherever it is installed, which takes longer than most runs.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,14 @@ Array = Any
 
 POOL = pa.system_memory_pool()
 """pyarrow's own pool keeps what is freed, just when numpy needs it to build the graph."""
+
+_PLAIN = bool, int, float, str, np.bool_, np.int64, np.float64
+
+
+def release_memory() -> None:
+    """Hand back to the system what the tables that are gone had taken."""
+    for pool in pa.default_memory_pool(), POOL:
+        pool.release_unused()
 
 
 def whole(array: Array) -> Array:
@@ -68,14 +76,46 @@ def first_bytes(text: Array) -> NDArray[np.uint8]:
     return starts * (bounds[1:] > bounds[:-1])
 
 
-def from_numpy(values: NDArray[Any]) -> Array:
-    packed = np.packbits(values, bitorder="little") if values.dtype == bool else values
-    buffer = pa.py_buffer(np.ascontiguousarray(packed))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+def from_numpy(values: NDArray[Any], present: NDArray[np.bool_] | None = None) -> Array:
+    """Numbers or booleans, with a null wherever `present` is false."""
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [validity(present), data])
 
 
 def strings(texts: Iterable[str]) -> Array:
-    encoded = [text.encode(errors="replace") for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return from_utf8([text.encode(errors="backslashreplace") for text in texts]).cast(pa.string())
+
+
+def from_utf8(encoded: Sequence[bytes]) -> Array:
+    """As large strings, which may hold more than 2 GiB between them."""
+    offsets = np.zeros(len(encoded) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+
+
+def from_values(values: Any) -> Array:
+    """Like `pyarrow.array`, which is left only the columns of mixed or unusual types."""
+    if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "biuf":
+        mask = getattr(values, "mask", None)
+        present = None if mask is None else ~np.broadcast_to(mask, values.shape)
+        return from_numpy(np.asarray(values, values.dtype.newbyteorder("=")), present)
+    if isinstance(values, list | tuple):
+        given = [value for value in values if value is not None]
+        kinds = set(map(type, given))
+        if len(kinds) == 1 and (kind := kinds.pop()) in _PLAIN:
+            array = strings(given) if kind is str else from_numpy(np.array(given, kind))
+            if len(given) == len(values):
+                return array
+            present = np.array([value is not None for value in values])
+            return array.take(from_numpy(np.cumsum(present) - present, present))
+    return pa.array(values)
+
+
+def validity(present: NDArray[np.bool_] | None) -> Any:
+    return None if present is None or present.all() else _bits(present)
+
+
+def _bits(values: NDArray[np.bool_]) -> Any:
+    return pa.py_buffer(np.packbits(values, bitorder="little"))

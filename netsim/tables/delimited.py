@@ -21,6 +21,7 @@ from netsim.tables.reading import Reading, fold
 from netsim.tables.table import Table
 
 MAX_COLUMNS = 10_000
+MAX_LINE = 1_000_000
 _SAMPLE_ROWS = 200
 _TOTALS = ("total", "totals", "grandtotal", "sum", "mean", "average")
 _RULE = re.compile(rb"(?m)^(?=.*(?:---|===))[-=+|: \t]+$")
@@ -74,6 +75,8 @@ class _Parser:
         skip = reading.skip or int(bool(hint))
         data = _without_footer(data[_offset(data, skip) :], reading.footer or 0)
         top = _head(data, self.marks)
+        if max(map(len, top.split(b"\n"))) > MAX_LINE:
+            raise InputError(f"a line has more than {MAX_LINE:,} bytes", path=path)
         if b'"' not in top and _RULE.search(top):  # As under the header of a printed table.
             data = _RULE.sub(b"", data)
         self.separator = (
@@ -85,9 +88,9 @@ class _Parser:
         self.delimiter = separators.delimiter(self.separator)
         data = separators.prepare(data, self.separator)
         head = separators.split(_head(data, self.marks), self.separator, skip + 1)
-        self.layout = layout.find_layout(head, self.reading, expect, path)
-        if self.layout.width > MAX_COLUMNS:
+        if any(len(record.cells) > MAX_COLUMNS for record in head):
             raise InputError(f"the table has more than {MAX_COLUMNS:,} columns", path=path)
+        self.layout = layout.find_layout(head, self.reading, expect, path)
         self.passed_over["skipped_lines"] = skip + (reading.footer or 0)
         accounted = {row.first_line for row in (*self.layout.titles, self.layout.header) if row}
         for record in head:

@@ -8,6 +8,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from netsim import InputError
 from netsim.tables.column import spell
@@ -19,6 +20,7 @@ from netsim.tables.table import Table
 MAX_PARQUET_CELLS = 200_000_000
 MAX_SHEET_CELLS = 20_000_000
 _MARKUP = rb'\s*(<\?xml|<graphml|<gexf|graph\s*\[|(\[\s*)?\{\s*")'
+_TEXT = pa.string(), pa.large_string(), pa.binary(), pa.large_binary()
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -79,11 +81,24 @@ def _read_parquet(data: bytes, path: Path, reading: Reading) -> Table:
         _check_cells(about.num_rows * about.num_columns, MAX_PARQUET_CELLS, path)
         groups = map(about.row_group, range(about.num_row_groups))
         check_size(sum(group.total_byte_size for group in groups), MAX_BYTES, path)
-        return Table.from_arrow(file.read(), path, reading)
+        # A text that is stored once may stand in every row, so it is measured before it is spread.
+        texts = [field.name for field in file.schema_arrow if field.type in _TEXT]
+        table = ParquetFile(pa.BufferReader(data), read_dictionary=texts).read()
+        coded = (cells for cells in table.columns if pa.types.is_dictionary(cells.type))
+        check_size(sum(_spread(part) for cells in coded for part in cells.chunks), MAX_BYTES, path)
+        return Table.from_arrow(table, path, reading)
+    except MemoryError:
+        raise
     except (pa.ArrowException, OSError) as error:
         raise InputError(
             f"the Parquet file can't be read: {error}", path=path, remedy="Write it again."
         ) from None
+
+
+def _spread(coded: pa.DictionaryArray) -> int:
+    if coded.dictionary.type not in _TEXT:
+        return 0
+    return pc.sum(pc.binary_length(coded.dictionary).take(coded.indices)).as_py() or 0
 
 
 def _sheet_as_csv(data: bytes, path: Path, wanted: str | None) -> tuple[str, bytes]:

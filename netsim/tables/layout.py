@@ -202,6 +202,6 @@ class _Judge:
         if not self.expect or all(len(cell) == 1 and fold(cell) in self.expect for cell in cells):
             return None
         same_lengths = all(
-            {len(cells[at])} == set(map(len, values)) for at, values in words.items()
+            {len(cells[at])} == (set(map(len, values)) or {1}) for at, values in words.items()
         )
         return False if recurring or same_lengths else None

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from io import StringIO
 
@@ -82,10 +83,10 @@ def find_separator(head: bytes, comment_marks: tuple[str, ...], expect: frozense
     lines = [line for line in head.decode().split("\n") if line.strip()]
     lines = [line for line in lines if not line.lstrip().startswith(comment_marks)] or lines
     sample = "\n".join(lines).encode()
-    rows = {
-        separator: [row.cells for row in split(prepare(sample, separator), separator)]
-        for separator in (*_MARKS, *BLANKS)
-    }
+    rows = {}
+    for separator in (*_MARKS, *BLANKS):
+        with suppress(csv.Error):  # The wrong one makes a long line into one overlong cell.
+            rows[separator] = [row.cells for row in split(prepare(sample, separator), separator)]
     # The top may be a title, whose words and commas say nothing about the table.
     body = {separator: cells[(len(cells) + 1) // 3 :] for separator, cells in rows.items()}
     width = {separator: most_common(map(len, cells)) for separator, cells in body.items()}

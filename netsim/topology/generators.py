@@ -172,7 +172,7 @@ def generate(name: str, args: dict[str, Any] | list[Any], seed: int) -> Wiring:
         _check_size(name, call.arguments)
         many = name == "complete_multipartite_graph"
         graph = generator(*call.args) if many else generator(**call.arguments)
-    except InputError:
+    except (InputError, MemoryError):
         raise
     # networkx checks few arguments, and a bad one can raise nearly anything.
     except Exception as error:

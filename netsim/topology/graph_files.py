@@ -106,6 +106,8 @@ def _read(path: Path) -> Any:
             if re.search(r"<(\w+:)?gexf\b", text):
                 return nx.read_gexf(BytesIO(xml))
             graph = nx.read_graphml(BytesIO(xml))
+    except MemoryError:
+        raise
     # What networkx raises for a damaged file depends on where the damage is.
     except Exception as error:
         raise InputError(

@@ -131,6 +131,8 @@ class EdgeTable(PairTable, Source):
     """How the weights of a pair's rows make one."""
 
     def wire(self, seed: int) -> Wiring:
+        from netsim.tables.arrays import release_memory
+
         table = self.read_pairs([self.weight, "weight"])
         column = self._weight_column(table)
         ends = self.ends(table, column)
@@ -141,6 +143,7 @@ class EdgeTable(PairTable, Source):
         nodes = Nodes(ids)
         nodes.note_table("edge", table, table.unused(*ends, column))
         del table, ends, column  # The text takes more memory than everything after it.
+        release_memory()
         return Wiring(nodes, merge_pairs(nodes, first, second, weights, self.repeats))
 
     def _weight_column(self, table: "Table") -> "Column | None":
@@ -160,7 +163,7 @@ class EdgeTable(PairTable, Source):
 
 
 def _weights(column: "Column") -> Floats | None:
-    if not column.text[0].as_py().startswith("{"):
+    if not str(column.cells[0]).startswith("{"):
         return column.numbers()
     # networkx's write_edgelist ends a row with the link's attributes: {} or {'weight': 4}.
     texts, codes = column.distinct()

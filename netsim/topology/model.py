@@ -101,7 +101,10 @@ class _BuiltIn(Settings):
         given = [name for name in sources if getattr(self, name) is not None]
         if len(given) != 1:
             found = f", not {' and '.join(given)}" if given else ""
-            raise ValueError(f"give one of {', '.join(sources)}{found}")
+            remedy = "To replace a scenario's source, set the whole section: "
+            remedy += "--set 'topology={edges: links.csv}'"
+            problem = f"give one of {', '.join(sources)}{found}"
+            raise InputError(problem, remedy=remedy if given else None)
         if self.args is not None and self.generator is None:
             raise ValueError("`args` goes with `generator`")
         return self

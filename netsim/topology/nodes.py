@@ -150,7 +150,8 @@ class NodeTable(TableFile):
         linked = len(nodes)
         positions = nodes.include(ids, add=self.unlinked == "keep")
         matched = sum(0 <= position < linked for position in positions)
-        if linked and not matched:
+        lists_lone_nodes = len(table.columns) == 1 and self.unlinked == "keep"
+        if linked and not matched and not lists_lone_nodes:
             raise InputError(
                 f"none of the {len(ids):,} ids in column {id_column.name} is in the network, "
                 f"which has ids like {', '.join(map(str, nodes.ids[: min(linked, 3)]))}",

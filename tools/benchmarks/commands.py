@@ -1,5 +1,6 @@
 """Start-up, saving a run and the report, as a user of the command line meets them."""
 
+import compileall
 import shutil
 import sys
 import tempfile
@@ -44,6 +45,9 @@ def start_up(folder: Path, repeats: int) -> Iterator[Row]:
             walls.append(in_child([*NETSIM, *arguments]).wall)
         return min(walls)
 
+    # As pip does on installing. A checkout may have no bytecode, and be set never to write any.
+    for package in "netsim", "algorithms":
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     seconds = best("--help")
     yield Row("netsim --help", f"{seconds:.2f} s", "0.3 s", seconds <= 0.3)
     for name in "average", "ddbc-paper", "spectral-survey":

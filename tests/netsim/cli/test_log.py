@@ -108,6 +108,18 @@ def test_missing_rounds_are_named_outside_the_data(netsim):
 
 
 @pytest.mark.parametrize(
+    ("option", "hint"),
+    [
+        ("--rounds=9999", "last round is 300"),
+        ("--type=int", "has: dict"),
+        ("--state=x", "has: run"),
+    ],
+)
+def test_an_empty_answer_says_what_the_run_has(netsim, option, hint):
+    assert hint in netsim("log", "a", option).err
+
+
+@pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
         ("log off", "netsim replay"),
@@ -117,7 +129,9 @@ def test_missing_rounds_are_named_outside_the_data(netsim):
         ("log a --sql x --actor b", "--actor does not go with --sql"),
         ("log a --where payload::INT>1", "the query failed"),
         ("log a --where payload::INT>1 -f csv", "the query failed"),
-        ("diff a links.csv", "can't be read"),
+        ("diff a links.csv", "not a message log"),
+        ("report a --rounds 9999", "the last is 300"),
+        ("report a --out a.pdf", "HTML"),
         ("replay a --out same", "already in use"),
     ],
 )

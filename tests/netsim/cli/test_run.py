@@ -1,4 +1,5 @@
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -155,3 +156,29 @@ def test_help_loads_no_heavy_library():
     words = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "Commands:" in words
     assert not {"numpy", "pyarrow", "duckdb", "pydantic", "rich", "networkx"} & set(words)
+
+
+def test_a_small_run_does_not_wait_for_pandas():
+    code = "import sys, netsim; netsim.run_scenario('spectral-survey'); print(*sys.modules)"
+    assert "pandas" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("run spectral", "Did you mean spectral-"),
+        ("run actors.py", "protocol: actors.py:"),
+        (
+            "run average --set topology.generator=path --set 'topology.edges=[[1, 2]]'",
+            "whole section",
+        ),
+        ("run average --set protocol.name=luby", "no key `rounds`"),
+        ("new actors.py", "this is a file"),
+    ],
+)
+def test_a_newcomers_mistake_gets_its_remedy(capsys, arguments, words):
+    Path("actors.py").touch()
+    assert main(shlex.split(arguments)) == 2
+    said = capsys.readouterr().err
+    assert words in said
+    assert "`log`" not in said

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from netsim import InputError, Observer
+from netsim.report import write_report
 from netsim.runs import events, open_run, run_scenario
-from netsim.runs.storage import Claim
+from netsim.runs.storage import Claim, write_whole
 
 
 def rows(folder):
@@ -267,10 +268,35 @@ def test_long_figures_are_thinned_and_say_so(scenario):
     assert scatter["groups"] == [x % 3 or None for x in scatter["x"]]
 
 
+def test_nothing_outside_a_folder_is_read_or_written(scenario):
+    folder = run_scenario(scenario()).path
+    Path("private").write_text("mine")
+    (folder / f"report.html.{os.getpid()}.part").symlink_to(Path("private").absolute())
+    write_whole(folder / "report.html", b"page")
+    assert Path("private").read_text() == "mine"
+    (folder / "results.csv").unlink()
+    (folder / "results.csv").symlink_to("../../private")
+    with pytest.raises(InputError, match=r"results\.csv: this is a link"):
+        open_run(folder)
+
+
+@pytest.mark.parametrize(
+    "name", ["actors.parquet", "traffic.parquet", "figures.json", "events.jsonl"]
+)
+def test_a_file_of_another_kind_is_named(scenario, name):
+    folder = run_scenario(scenario()).path
+    other = (folder / "links.parquet").read_bytes() if name.endswith("parquet") else b"[1]\n"
+    (folder / name).write_bytes(other)
+    with pytest.raises(InputError, match=f"{name}.*can't be read"):
+        write_report(folder)
+
+
 def test_folders_that_cannot_be_read(scenario):
     folder = run_scenario(scenario())
     with pytest.raises(InputError, match="newest run inside it is runs"):
         open_run("runs")
+    with pytest.raises(InputError, match="Did you mean runs"):
+        open_run("s")
     with pytest.raises(InputError, match="no such folder"):
         open_run("nowhere")
     (folder.path / "links.parquet").write_bytes(b"PAR1")

@@ -50,6 +50,7 @@ def refusal(load, text, **options):
         ("zzz: 3", 6, "Its keys are seed, topology"),
         ("  rounds: many", 6, "protocol.rounds is 'many', but should be a whole number"),
         ("  rounds: -1", 6, "is -1, but should be at least 0"),
+        ("  rounds: 1e12", 6, "the limit is 10,000,000"),
         ("  rounds: true", 6, "should be a number"),
         ("faults:\n  loss: true", 7, "faults.loss should be a number"),
         ("faults:\n  los: 0.1", 7, "Did you mean `loss`?"),

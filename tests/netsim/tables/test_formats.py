@@ -146,3 +146,19 @@ def test_the_public_tables_match_the_csv_module(shared_data, cells):
         table = read_table(shared_data / "tables" / name)
         assert (table.names, cells(table)) == (header, rows)
     assert len(read_table(shared_data / "tables" / "flights.csv.zip")) == 336_776
+
+
+def test_a_text_that_parquet_stores_once_counts_in_every_row(tmp_path):
+    cells = pa.DictionaryArray.from_arrays([0] * 20_000, ["x" * 100_000])
+    parquet.write_table(pa.table({"id": cells}), tmp_path / "t", store_schema=False)
+    with pytest.raises(InputError, match="limit of 1,024 MiB"):
+        read_table(tmp_path / "t")
+
+
+def test_long_lines(read):
+    def table(columns):
+        return "".join(",".join([cell] * columns) + "\n" for cell in ("name" * 50, "1.5"))
+
+    assert len(read(table(1_000)).columns) == 1_000
+    with pytest.raises(InputError, match="a line has more than"):
+        read(table(9_000))
