@@ -16,12 +16,14 @@ from algorithms.spectral.audit.groups import fellows
 from algorithms.spectral.audit.sums import Opener, latest
 from netsim import Id
 from netsim.audit import Finding, Letter, Member, Probe, Truth, View
-from netsim.parts import Seed
+from netsim.parts import Down, Seed, Up
 
 
 def estimate_status(view: View) -> dict[Id, Floats]:
     """For each neighbour and day: the chance that it has recently tested positive."""
     params = view.params
+    if not any(member.inbox for member in view.members):
+        return {}  # Under an authority the phones take no part.
     window = params.testing.window
     chances: dict[Id, Floats] = {id: np.full(params.days, np.nan) for id in view.neighbors}
     exact: list[tuple[Id, slice, float]] = []
@@ -51,22 +53,39 @@ def _counts(view: View, member: Member) -> Iterator[tuple[int, set[Id], float, i
     own_tests = [letter.payload.day for letter in member.received(Positive)]
     received = _by_day(member.received(Subtotal), answers)
     passed_up = _by_day([up for each in view.members for up in each.sent(Subtotal)], answers)
-    groups: dict[int, tuple[int, set[Id]]] = {}
+    groups: dict[int, tuple[int, set[Id], set[Id]]] = {}
     totals = {letter.payload.stamp: letter for letter in answers}
     for day, (round, _, _, total) in totals.items():
         seeds = latest(agreed, round)
         assert seeds
         if seeds.round not in groups:
-            groups[seeds.round] = day, fellows(member, seeds.round)
-        first_day, group = groups[seeds.round]
-        # With a single neighbour in its group, a phone leaves its own result out.
-        own = len(group) > 1 and any(0 <= day - on < window for on in own_tests)
+            groups[seeds.round] = (
+                day,
+                fellows(member, seeds.round),
+                _abstaining(member, seeds.round),
+            )
+        first_day, group, abstaining = groups[seeds.round]
+        own = member.id not in abstaining and any(0 <= day - on < window for on in own_tests)
         others = opener.tree_size(round) - 1
-        yield day, group, (total.cases - own) / others, others
+        yield day, group - abstaining, (total.cases - own) / others, others
         pad = partial(_pad, first_day, day)
         found = opener.open(received[day], passed_up[day], lambda up: up.masked, pad, _HALF)
         for senders, phones, cases in sorted(found, key=lambda opened: -opened.phones):
-            yield day, set(senders), cases % 2**_HALF / phones, phones
+            if not abstaining.issuperset(senders):
+                yield day, set(senders) - abstaining, cases % 2**_HALF / phones, phones
+
+
+def _abstaining(member: Member, round: int) -> set[Id]:
+    """Itself and those of its children that keep their flags, by the sum that follows the seeds."""
+    down = next(each.payload for each in member.letters(Down) if each.round >= round)
+    ups = {
+        up.sender: up.payload.value for up in member.letters(Up) if up.payload.stamp == down.stamp
+    }
+    subtotal, below = ups.pop(member.id, down.value), sum(ups.values())
+    ways = sum(map(bool, [*ups.values(), down.value - below]))
+    abstains = {id: not covered for id, covered in ups.items()}
+    abstains[member.id] = subtotal == below and ways < 2
+    return {id for id in abstains if abstains[id]}
 
 
 def _by_day(letters: list[Letter], totals: list[Letter]) -> defaultdict[int, list[Letter]]:

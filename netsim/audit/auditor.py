@@ -10,7 +10,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from netsim.audit.in_clear import Carrier, Search
-from netsim.audit.probes import Finding, Truth, averaged
+from netsim.audit.probes import Finding, Probe, Truth, averaged, findings_of
 from netsim.audit.recording import Recording
 from netsim.audit.view import View
 from netsim.engine.network import Id
@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from netsim.simulation import Simulation
 
 SAMPLE = 300
+
+
+class _AuditError(InputError):
+    """The question is at fault, and not the scenario."""
 
 
 class Section(NamedTuple):
@@ -51,46 +55,54 @@ class Auditor(Observer):
     """Pass it among a simulation's observers, and then call `audit`.
 
     The given actors pool their views. Without any, each actor is audited alone, up to a random
-    `sample` of each role.
+    `sample` of each role. `private` names attributes to look for besides the protocol's own.
     """
 
-    def __init__(self, actors: Iterable[Id] | None = None, sample: int = SAMPLE) -> None:
+    def __init__(
+        self, actors: Iterable[Id] | None = None, sample: int = SAMPLE, private: Iterable[str] = ()
+    ) -> None:
         if sample < 1:
             raise InputError(f"the sample is {sample}", remedy="Give 1 or more.")
         if isinstance(actors, str | int):
             actors = [actors]
         self._wanted, self._sample = [str(id) for id in actors or ()], sample
+        self._also_private = _names(private)
         self._truth: Truth | None = None
 
     def started(self, simulation: Simulation) -> None:
         self._simulation, protocol, network = simulation, simulation.protocol, simulation.network
-        self._probes, private = list(protocol.audit()), protocol.private
-        self._private = (private,) if isinstance(private, str) else tuple(private)
+        self._probes, declared = list(protocol.audit()), _names(protocol.private)
+        self._private = tuple(dict.fromkeys(declared + self._also_private))
         self._notes: list[str] = []
         self._known: dict[str, Any] = {}
         self._links_changed = True
-        if not self._probes:
-            self._require_private(type(protocol).__name__)
+        self._require_questions(type(protocol).__name__)
         self._groups = self._named() if self._wanted else self._sampled()
         positions = [network.index[id] for ids in self._groups.values() for id in ids]
         self._recording = Recording(network, positions)
 
-    def _require_private(self, name: str) -> None:
+    def _require_questions(self, name: str) -> None:
         attrs = self._simulation.network.attrs
         offer = f"The nodes' attributes are: {', '.join(attrs) or 'none'}."
-        if not self._private:
-            remedy = f"Give the class `private = ({next(iter(attrs), 'age')!r},)`. {offer}"
-            raise InputError(f"{name} declares nothing to audit", remedy=remedy)
-        for attribute in self._private:
+        if not (self._probes or self._private):
+            first = next(iter(attrs), "age")
+            remedy = f"Add --private {first}, or give the class `private = ({first!r},)`. {offer}"
+            raise _AuditError(f"{name} declares nothing to audit", remedy=remedy)
+        # A protocol with estimators may well be run without one of its private attributes.
+        for attribute in self._also_private if self._probes else self._private:
             if attribute not in attrs:
-                raise InputError(f"{name}.private: no node has {attribute!r}", remedy=offer)
+                raise _AuditError(f"private: no node has {attribute!r}", remedy=offer)
+        for probe in self._probes:
+            if not isinstance(probe, Probe):
+                remedy = "Return a list of Probe(estimate, score)."
+                raise _AuditError(f"{name}.audit() gave a {type(probe).__name__}", remedy=remedy)
 
     def _named(self) -> dict[str, list[Id]]:
         by_text = {str(id): id for id in self._simulation.network.ids}
         for text in self._wanted:
             if text not in by_text:
                 remedy = f"Ids in this run look like {', '.join(list(by_text)[:4])}."
-                raise InputError(f"there is no actor {text!r}", remedy=remedy)
+                raise _AuditError(f"there is no actor {text!r}", remedy=remedy)
         ids = [by_text[text] for text in dict.fromkeys(self._wanted)]
         roles = dict.fromkeys(self._simulation.protocol.role(id).__name__ for id in ids)
         return {", ".join(roles): ids}
@@ -134,6 +146,8 @@ class Auditor(Observer):
     def audit(self) -> Audit:
         run, notes = self._finished().run, self._notes.copy()
         private = tuple(name for name in self._private if name in run.network.attrs)
+        if absent := [name for name in self._private if name not in private]:
+            notes.append(f"Private, but no node has it: {', '.join(absent)}.")
         searches = [Search(name, run.network) for name in private]
         sections = []
         for role, ids in self._groups.items():
@@ -156,7 +170,7 @@ class Auditor(Observer):
             for member in view.members:
                 search.read(member)
         for probe in () if truth.run.failure else self._probes:
-            yield from probe.score(probe.estimate(view), view, truth)
+            yield from findings_of(probe, view, truth)
 
     def _finished(self) -> Truth:
         if self._truth is None:
@@ -168,20 +182,31 @@ class Auditor(Observer):
         return self._simulation.network.index[id]
 
 
+def _names(given: Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
 def audit_run(
     run: str | PathLike[str],
     actors: Iterable[Id] | None = None,
     *,
     sample: int = SAMPLE,
+    private: Iterable[str] = (),
     observers: Iterable[Observer] = (),
 ) -> Audit:
     """Audit a run folder. This replays the run, and so runs the protocol's code."""
     from netsim.log import replay
 
-    auditor = Auditor(actors, sample)
-    again = replay(run, observers=[auditor, *observers])
+    auditor = Auditor(actors, sample, private)
+    try:
+        again = replay(run, observers=[auditor, *observers])
+    except InputError as error:
+        # The replay blames a line of the scenario for whatever stops it from starting.
+        if isinstance(cause := error.__context__, _AuditError):
+            raise InputError(cause.problem, path=run, remedy=cause.remedy) from None
+        raise
     if not again.identical:
-        cause = "; ".join(again.changed or again.versions) or "the replay differs from the run"
+        reason = "; ".join(again.changed or again.versions) or "the replay differs from the run"
         remedy = "`netsim replay` shows the difference. Run the scenario afresh, and audit that."
-        raise InputError(f"its messages can't be had again: {cause}", path=run, remedy=remedy)
+        raise InputError(f"its messages can't be had again: {reason}", path=run, remedy=remedy)
     return auditor.audit()

@@ -48,6 +48,11 @@ class _Matches(NamedTuple):
     """Whether every actor goes with its own value, and with no other's."""
     is_surprising: bool
 
+    @property
+    def is_telling(self) -> bool:
+        """A few actors are never enough for a surprise, so a perfect match counts too."""
+        return self.is_constant or self.is_surprising
+
 
 class _Evidence:
     """The values that went with each actor: as their sender, or by its id beside them."""
@@ -93,7 +98,7 @@ class Search:
         for sender, rounds, terms in member.terms:
             if sender != member.id:
                 hits = np.isin(terms, self._reader.numbers).reshape(len(terms), -1).any(axis=1)
-                hits[0] = True
+                hits = hits | (rounds == rounds[0])  # The first counts even as a miss.
                 for round, term in zip(rounds[hits].tolist(), terms[hits], strict=True):
                     values = [v for v in np.ravel(term).tolist() if v in self._counts]
                     self._note(Place(_TERMS, values, ()), sender, member.id, round)
@@ -103,7 +108,7 @@ class Search:
         for path, field in self._fields.items():
             ever = self._matches(field.by_sender.values)
             at_first = self._matches({id: values for id, (_, values) in field.first.items()})
-            is_own = ever.is_constant or ever.is_surprising or at_first.is_surprising
+            is_own = ever.is_telling or at_first.is_telling
             found = [
                 each
                 for each in field.by_sender.exposures.values()
@@ -117,7 +122,7 @@ class Search:
                 found.sort(key=lambda each: each.round, reverse=True)
                 earliest = {(each.owner, each.receiver): each for each in found}
                 exposures = sorted(earliest.values(), key=lambda each: each.round)
-                own, chance, *_ = at_first if at_first.is_surprising > ever.is_surprising else ever
+                own, chance, *_ = at_first if at_first.is_telling > ever.is_telling else ever
                 senders = len(field.first.keys() & self._value_of)
                 yield Carrier(self._attribute, path, senders, own, chance, exposures)
 
@@ -143,7 +148,7 @@ class Search:
         own = sum(value in values for value, values in pairs)
         held = sum(self._counts[value] for _, values in pairs for value in values)
         chance = held / max(len(self._value_of), 1)
-        is_constant = all(values == {value} for value, values in pairs)
+        is_constant = own > 0 and all(values == {value} for value, values in pairs)
         return _Matches(own, chance, is_constant, _is_surprising(own, chance, len(pairs)))
 
 

@@ -2,10 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from math import isfinite
+from numbers import Real
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from netsim.audit.view import View
+from netsim.engine.failure import user_frames
 from netsim.engine.network import Id
+from netsim.errors import InputError
 from netsim.run import Run
 
 T = TypeVar("T")
@@ -43,6 +49,26 @@ class Probe(NamedTuple):
     estimate: Callable[[View], Any]
     score: Callable[[Any, View, Truth], Iterable[Finding]]
     """Takes what `estimate` returned."""
+
+
+def findings_of(probe: Probe, view: View, truth: Truth) -> list[Finding]:
+    """An error in the probe's code is reported with the view and the user's own lines."""
+    try:
+        findings = probe.score(probe.estimate(view), view, truth)
+        findings = list(findings) if isinstance(findings, Iterable) else [findings]
+    except Exception as error:
+        whose = ", ".join(repr(member.id) for member in view.members)
+        problem = f"a probe failed on the view of {whose}: {type(error).__name__}: {error}"
+        raise InputError(problem, remedy=user_frames(error).strip()) from error
+    for finding in findings:
+        if not (isinstance(finding, Finding) and all(map(_is_finite, finding[3:]))):
+            remedy = "Yield a Finding for each result, whose score, chance and cases are finite."
+            raise InputError(f"a probe's score gave {finding!r}", remedy=remedy)
+    return findings
+
+
+def _is_finite(number: Any) -> bool:
+    return isinstance(number, Real | np.bool_) and isfinite(number)
 
 
 def averaged(findings: Iterable[Finding]) -> list[Finding]:

@@ -33,11 +33,21 @@ class Reader:
         self.numbers = np.unique([v for v in wanted if isinstance(v, int | float)])
         self._has_sequences = any(isinstance(value, tuple) for value in wanted)
         self._phrases = [v for v in wanted if v and isinstance(v, str) and not _WORD.fullmatch(v)]
+        self._read: dict[int, tuple[Any, list[Place]]] = {}
+        """A broadcast reaches many as one object, which is kept so that its id stays its own."""
 
     def places(self, payload: Any) -> list[Place]:
-        return list(self._within(payload, type_name(type(payload)), ()))
+        if id(payload) not in self._read:
+            self._read[id(payload)] = (
+                payload,
+                [*self._within(payload, type_name(type(payload)), ())],
+            )
+        return self._read[id(payload)][1]
 
     def _within(self, value: Any, path: str, names: Names) -> Iterator[Place]:
+        if isinstance(value, int | float):
+            yield Place(path, [value] if value in self._wanted else [], names)
+            return
         if self._has_sequences and isinstance(value, tuple | list | np.ndarray | dict):
             yield Place(path, self._among([hashable(value)]), names)
         if isinstance(value, Message) or hasattr(value, "_asdict"):

@@ -1,7 +1,10 @@
 """All that an estimator is given. Nothing in it leads to the run, the network or the seed."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from netsim.engine.network import Floats, Id, Ints
@@ -29,6 +32,20 @@ class Series(NamedTuple):
     values: Floats
 
 
+class _Pile:
+    """Letters by the type of their payload, since estimators ask for many types in turn."""
+
+    def __init__(self, letters: Sequence[Letter]) -> None:
+        self._letters = letters
+        self._places: defaultdict[type, list[int]] = defaultdict(list)
+        for place, letter in enumerate(letters):
+            self._places[type(letter.payload)].append(place)
+
+    def of(self, kind: Kind) -> list[Letter]:
+        wanted = (places for each, places in self._places.items() if issubclass(each, kind))
+        return [self._letters[place] for place in sorted(chain.from_iterable(wanted))]
+
+
 @dataclass(frozen=True, eq=False)
 class Member:
     """What one actor has had before it. Its own messages and result follow from the rest."""
@@ -45,10 +62,10 @@ class Member:
     result: Any
 
     def received(self, kind: Kind) -> list[Letter]:
-        return [letter for letter in self.inbox if isinstance(letter.payload, kind)]
+        return self._inbox.of(kind)
 
     def sent(self, kind: Kind) -> list[Letter]:
-        return [letter for letter in self.outbox if isinstance(letter.payload, kind)]
+        return self._outbox.of(kind)
 
     def letters(self, kind: Kind) -> list[Letter]:
         """Both received and sent, in order of time."""
@@ -57,6 +74,14 @@ class Member:
     def weights(self, round: float = float("inf")) -> Mapping[Id, float]:
         """Its links in a round, by default the last."""
         return self.links[max(since for since in self.links if since <= round)]
+
+    @cached_property
+    def _inbox(self) -> _Pile:
+        return _Pile(self.inbox)
+
+    @cached_property
+    def _outbox(self) -> _Pile:
+        return _Pile(self.outbox)
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,6 +29,10 @@ def audit(
         int | None,
         typer.Option(metavar="N", help="Without --actor: how many of each role to audit [300]."),
     ] = None,
+    private: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Look for this attribute in payloads too. Repeatable."),
+    ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print everything as JSON, every exposure included.")
     ] = False,
@@ -41,9 +45,8 @@ def audit(
     from netsim.cli.progress import progress
 
     with progress() as observers:
-        found = audit_run(
-            run, actor, sample=SAMPLE if sample is None else sample, observers=observers
-        )
+        size = SAMPLE if sample is None else sample
+        found = audit_run(run, actor, sample=size, private=private or (), observers=observers)
     if as_json:
         print(json.dumps(_plain(vars(found)), indent=2, ensure_ascii=False, default=str))
         return
@@ -82,7 +85,7 @@ def _show_in_clear(found: Audit) -> None:
     for attribute in found.private:
         carriers = [carrier for carrier in found.in_clear if carrier.attribute == attribute]
         if not carriers:
-            say(f"No payload that the audited actors received held {attribute} in clear")
+            say(f"Found no {attribute} in clear in what the audited actors received")
         for carrier in carriers:
             _show_carrier(carrier)
 

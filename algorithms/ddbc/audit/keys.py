@@ -75,7 +75,7 @@ def _from_matches(view: View, link: Link) -> Claim:
     for site in sites_in(view):
         table = site.attrs["site"].read()
         uses = np.bincount(site.result.rows, minlength=len(table)).tolist()
-        for key, count in zip(_keys_of(table, link), uses, strict=False):
+        for key, count in zip(_keys_of(view, table, link), uses, strict=False):
             counts[key] = max(counts[key], count)
     # The paper's questions go through every value that any site has.
     questions = [letter.payload for letter in view.received(AskExists)]
@@ -107,19 +107,22 @@ def _as_bytes(tokens: Any) -> list[bytes]:
     return list(np.ascontiguousarray(tokens).view("V16").ravel().tolist())
 
 
-def _keys_of(table: Table, link: Link) -> list[Any]:
+def _keys_of(view: View, table: Table, link: Link) -> list[Any]:
     """One for each row, with None in a key that is missing. None at all without the columns."""
     if any(table.find(name) is None for name in link):
         return []
-    return list(zip(*(canonical(table.column(name)).to_pylist() for name in link), strict=True))
+    columns = (canonical(table.column(name), view.params.exact_keys) for name in link)
+    return list(zip(*(column.to_pylist() for column in columns), strict=True))
 
 
-def _counted(tables: list[Table], link: Link) -> Counter[Key]:
-    return Counter(key for table in tables for key in _keys_of(table, link) if None not in key)
+def _counted(view: View, tables: list[Table], link: Link) -> Counter[Key]:
+    return Counter(
+        key for table in tables for key in _keys_of(view, table, link) if None not in key
+    )
 
 
 def _own_keys(view: View, link: Link) -> Counter[Key]:
-    return _counted([site.attrs["site"].read() for site in sites_in(view)], link)
+    return _counted(view, [site.attrs["site"].read() for site in sites_in(view)], link)
 
 
 def table_of(truth: Truth, site: str) -> Table:
@@ -137,7 +140,7 @@ def score_keys(
         stack = plan.stacks[number]
         if view.ids.intersection(stack.sites):
             continue  # The stack's keys are partly the view's own.
-        true = _counted([table_of(truth, site) for site in stack.sites], link)
+        true = _counted(view, [table_of(truth, site) for site in stack.sites], link)
         own, about = _own_keys(view, link), f"{', '.join(link)} at {stack.name}"
         if own:
             right = sum(counts[key] == true[key] for key in own) / len(own)

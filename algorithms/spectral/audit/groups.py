@@ -1,17 +1,20 @@
 """A neighbour's group, as far as it shows in the last grouping."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from math import comb
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from algorithms.spectral.audit.heard import heard_in, stretches
+from algorithms.spectral.audit.heard import heard_in, settings_of, stretches
 from algorithms.spectral.audit.sums import decisions
 from algorithms.spectral.bisection.accelerated import Step
 from algorithms.spectral.communities.moves import Label, Stay
 from algorithms.spectral.communities.sizes import Choice, Size
 from algorithms.spectral.group import Floats, Side
+from algorithms.spectral.phone import Regroup
 from netsim import Id
 from netsim.audit import Finding, Member, Truth, View
 from netsim.parts import Echo, Ready, Wave
@@ -25,7 +28,9 @@ def estimate_groups(view: View) -> dict[Id, Labels]:
     found = {}
     for member in view.members:
         labels: Labels = {id: (id,) for id in member.weights()}
-        labels |= {sender: told.label for _, sender, _, told in member.received((Label, Size))}
+        if settings_of(view).grouping == "bisection":
+            labels |= _sides(member)
+        labels |= _told_labels(member)
         last_term = max((s.rounds[-1] for s in member.terms if s.sender == member.id), default=-1)
         spans = member.letters((Ready, Side, Stay, Choice))
         if spans and spans[-1].round > last_term:
@@ -54,6 +59,25 @@ def fellows(member: Member, before: float = float("inf")) -> set[Id]:
     return found - {member.id}
 
 
+def _told_labels(member: Member) -> Labels:
+    """Of communities. Two that chose to join the same third are one, though no tree says so."""
+    letters = member.letters((Label, Size, Choice))
+    labels = {sender: told.label for _, sender, _, told in letters if told.label is not None}
+    own = labels.pop(member.id, None)
+    has_joined = letters and isinstance(letters[-1].payload, Choice)
+    return {id: OWN if has_joined and label == own else label for id, label in labels.items()}
+
+
+def _sides(member: Member) -> Labels:
+    """The sides that each neighbour has told of, since the last grouping began."""
+    began = max((letter.round for letter in member.received(Regroup)), default=0)
+    sides: defaultdict[Id, tuple[int, ...]] = defaultdict(tuple)
+    for round, sender, _, told in member.received(Side):
+        if round > began:
+            sides[sender] += (told.side,)
+    return {**sides}
+
+
 def _by_signs(view: View, member: Member) -> Labels:
     """A last bisection tells no sides, but the terms show the signs."""
     steps = [letter.payload.value for letter in decisions(member, Step)]
@@ -70,7 +94,7 @@ def _by_signs(view: View, member: Member) -> Labels:
         start, length = stretches(member, False)[-1]
         heard = heard_in(alone, member, start + length - min(length, 2), min(length, 2))
         entries = heard.values[-1, 0]
-        if getattr(view.params, "groups", view.params).solver == "printed":
+        if settings_of(view).solver == "printed":
             with np.errstate(all="ignore"):
                 entries = entries - heard.values[0, 0]
     same = ((entries > 0) == (entries[0] > 0)).tolist()
@@ -78,37 +102,39 @@ def _by_signs(view: View, member: Member) -> Labels:
 
 
 def score_groups(estimates: dict[Id, Labels], view: View, truth: Truth) -> Iterator[Finding]:
-    """The baselines are the commoner answer in the whole network, and "never"."""
-    groups, mostly_inside = truth.once(_true_groups)
+    """Guessing gives the answer that is commoner in the whole network."""
+    groups, mostly_inside, mostly_together = truth.once(_true_groups)
     for member in view.members:
         labels, own = estimates[member.id], groups.get(member.id)
         others = [id for id in member.weights() if id not in view.ids and groups.get(id)]
         if not (own and others):
             continue
-        right = np.mean([(labels[id] == OWN) == (groups[id] == own) for id in others])
-        chance = np.mean([mostly_inside == (groups[id] == own) for id in others])
+        right = fmean((labels[id] == OWN) == (groups[id] == own) for id in others)
+        chance = fmean(mostly_inside == (groups[id] == own) for id in others)
         about, method = "whether a neighbour is in its group", "labels and signs"
-        yield Finding(about, method, "share right", float(right), float(chance), len(others))
+        yield Finding(about, method, "share right", right, chance, len(others))
 
         outside = [id for id in others if groups[id] != own]
-        if pairs := _pairs(0 for _ in outside):
+        if pairs := comb(len(outside), 2):
             together, guessed = _pairs(map(groups.get, outside)), _pairs(map(labels.get, outside))
             wrong = together + guessed - 2 * _pairs((groups[id], labels[id]) for id in outside)
+            chance = together / pairs if mostly_together else 1 - together / pairs
             about = "whether two others share a group"
-            yield Finding(
-                about, method, "share right", 1 - wrong / pairs, 1 - together / pairs, pairs
-            )
+            yield Finding(about, method, "share right", 1 - wrong / pairs, chance, pairs)
 
 
 def _pairs(labels: Iterable[Any]) -> int:
-    return sum(count * (count - 1) // 2 for count in Counter(labels).values())
+    return sum(comb(count, 2) for count in Counter(labels).values())
 
 
-def _true_groups(truth: Truth) -> tuple[dict[Id, Any], bool]:
+def _true_groups(truth: Truth) -> tuple[dict[Id, Any], bool, bool]:
     run = truth.run
     # With periods the table has rows for each, and the last ones stand.
     table = run.protocol.table(run)
     groups = dict(zip(table["id"], table.get("group", ()), strict=False))
-    links = ((id, other) for id, actor in truth.actors.items() for other in actor.neighbors)
-    inside = Counter(groups.get(id) == groups.get(other) for id, other in links)
-    return groups, inside[True] >= inside[False]
+    links = leaving = pairs = together = 0
+    for id, actor in truth.actors.items():
+        outside = [group for group in map(groups.get, actor.neighbors) if group != groups.get(id)]
+        links, leaving = links + len(actor.neighbors), leaving + len(outside)
+        pairs, together = pairs + comb(len(outside), 2), together + _pairs(outside)
+    return groups, 2 * leaving <= links, 2 * together > pairs

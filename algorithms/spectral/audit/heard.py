@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.spectral.group import Floats
+from algorithms.spectral.params import Params
 from netsim import Id
 from netsim.audit import Member, View
 
@@ -17,6 +18,19 @@ class Heard(NamedTuple):
     """The member itself comes first."""
     values: Floats
     """By round, entry of the vector and phone."""
+
+
+class Fit(NamedTuple):
+    rows: Floats
+    """By phone: the weight that it gives each of the others."""
+    variance: Floats
+    """By phone: that of the weight which it gives the member."""
+
+
+def settings_of(view: View) -> Params:
+    """A pandemic keeps the keys of its grouping apart."""
+    settings: Params = getattr(view.params, "groups", view.params)
+    return settings
 
 
 def stretches(member: Member, vectors: bool) -> list[tuple[int, int]]:
@@ -57,24 +71,22 @@ def walked_in(values: Floats, coefficients: Floats) -> Floats:
     return walked
 
 
-def fit_rows(values: Floats, sums: Floats) -> Floats:
+def fit_rows(values: Floats, sums: Floats) -> Fit:
     """The least-squares weights that each phone gives to the differences from those heard.
 
     Both arguments have a row for each equation, and a column for each phone. The neighbours of a
     phone that the view does not hear act as noise; where there are none, the fit is exact.
     """
-    count = values.shape[1]
     spread = values.std(axis=1, keepdims=True)
     # Differences that have shrunk to the size of rounding errors say nothing.
     usable = spread[:, 0] > 1e-9 * np.abs(values).max(axis=1)
     values, sums = values[usable] / spread[usable], sums[usable] / spread[usable]
-    rows = np.zeros((count, count))
-    if len(values) > count:
-        # The same residuals from far fewer equations.
-        basis, values = np.linalg.qr(values)
-        sums = basis.T @ sums
-    for phone in range(count):
-        others = np.arange(count) != phone
-        differences = values[:, others] - values[:, [phone]]
-        rows[phone, others] = np.linalg.lstsq(differences, sums[:, phone], rcond=1e-10)[0]
-    return rows
+    # Every phone's differences span the same space, so one solution serves them all.
+    differences = values[:, 1:] - values[:, :1]
+    inverse = np.linalg.pinv(differences, rcond=1e-10)
+    weights = inverse @ sums
+    rows = np.vstack([-weights.sum(axis=0), weights]).T
+    np.fill_diagonal(rows, 0)
+    spare = len(differences) - len(weights)
+    noise = ((sums - differences @ weights) ** 2).sum(axis=0) / spare if spare > 0 else np.inf
+    return Fit(rows, noise * np.full(len(rows), (inverse.sum(axis=0) ** 2).sum()))

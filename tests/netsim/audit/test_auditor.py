@@ -1,3 +1,5 @@
+from math import nan
+
 import pytest
 
 from netsim import Actor, Auditor, InputError, simulate
@@ -73,6 +75,10 @@ class Misspelt(Silent):
     private = ("salery",)
 
 
+def probing(*probes):
+    return type("Probed", (Silent,), {"audit": classmethod(lambda cls: probes)})
+
+
 @pytest.mark.parametrize(
     ("actor", "options", "message"),
     [
@@ -80,6 +86,11 @@ class Misspelt(Silent):
         (Misspelt, {}, r"(?s)no node has 'salery'.*salary, grade"),
         (Doubler, {"actors": [12]}, "there is no actor '12'"),
         (Doubler, {"sample": 0}, "the sample is 0"),
+        (Doubler, {"private": ["wage"]}, "no node has 'wage'"),
+        (probing(estimate), {}, r"(?s)gave a function.*Probe\(estimate, score\)"),
+        (probing(Probe(estimate, lambda *_: 0.5)), {}, "score gave 0.5"),
+        (probing(Probe(estimate, lambda *_: [Finding("", "", "", nan, 0, 1)])), {}, "finite"),
+        (probing(Probe(lambda _: {}["x"], score)), {}, r"(?s)view of 0: KeyError.*test_auditor"),
     ],
 )
 def test_bad_input_is_named(staff, actor, options, message):

@@ -111,3 +111,14 @@ def test_a_flag_is_found_although_its_field_later_takes_both_values():
 
     (carrier,) = carriers(graph, says, "ill", rounds=3)
     assert (carrier.own_value, carrier.chance) == (40, 25)
+
+
+def test_a_handful_of_actors_are_enough():
+    path = nx.path_graph(5)
+    nx.set_node_attributes(path, dict(enumerate([31, 45, 72, 45, 20])), "age")
+
+    def oldest(_, age, inbox):
+        return max(age, *inbox.payloads) if inbox else age
+
+    (carrier,) = carriers(path, oldest, "age", rounds=4)
+    assert carrier.own_value == 5

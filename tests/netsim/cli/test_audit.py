@@ -62,7 +62,15 @@ def test_findings_stand_beside_guessing(tmp_path, capsys):
 
 def test_an_unknown_actor_is_bad_input(record, capsys):
     assert main(["audit", record(), "--actor", "dee"]) == 2
-    assert "there is no actor 'dee'" in capsys.readouterr().err
+    assert "run: there is no actor 'dee'" in capsys.readouterr().err
+
+
+def test_an_attribute_can_be_called_private_afterwards(tmp_path, capsys):
+    run = str(run_scenario("average", out=tmp_path / "run").path)
+    assert main(["audit", run]) == 2
+    assert "--private value" in capsys.readouterr().err
+    assert main(["audit", run, "--private", "value"]) == 0
+    assert "carried value in clear" in capsys.readouterr().out
 
 
 def test_a_run_whose_inputs_have_changed_is_refused(record, tmp_path, capsys):

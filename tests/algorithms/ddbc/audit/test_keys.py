@@ -46,3 +46,13 @@ def test_keys_that_can_not_be_listed_stay_unnamed(audited, sites):
     sites = {name: table | {"id": [*map(scrambled, table["id"])]} for name, table in sites.items()}
     found = audited(sites, "clinic broker")
     assert found["id at lab", "hashing likely keys", "other keys named"].score == 0
+
+
+def test_keys_are_read_as_the_run_read_them(audited):
+    versions = ["1.1", "1.10", "1.2", "1.20", "2.5"]
+    sites = {
+        "a": {"id": versions, "x": [1, 2, 3, 4, 5]},
+        "b": {"id": versions[1:], "y": [4, 1, 3, 2]},
+    }
+    found = audited(sites, "a broker", keys=["id"], exact_keys=True)
+    assert found["id at b", "hashing likely keys", "own keys counted right"][3:] == (1, 0.8, 5)
