@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from algorithms.ddbc.data.arrays import Bools, Ints, Pool, Summed
+from algorithms.ddbc.data.keys import canonical
 from algorithms.ddbc.data.placing import coordinates_in, joined_values, offered_roles, place
 from algorithms.ddbc.data.plan import Plan, Stack, make_plan
 from algorithms.ddbc.data.roles import Holding
@@ -69,6 +70,10 @@ class SiteActor(Party, Pool):
         self.plan: Plan = (await self.calls.take(Begin)).question.plan
         self.stack_number = self.plan.stack_of(str(self.id))
         self.stack = self.plan.stacks[self.stack_number]
+
+    def key_texts(self) -> list[Any]:
+        columns = map(self.table.column, self.stack.keys)
+        return [canonical(column, self.params.exact_keys) for column in columns]
 
     async def place_rows(self, matches: Matches, candidates: Ints | None = None) -> None:
         """`candidates` are the table's rows as the hub numbers them, if it has another order."""

@@ -9,7 +9,7 @@ import pyarrow as pa
 from algorithms.ddbc.actors import cluster_space, unstack
 from algorithms.ddbc.data.arrays import Bools, Ints, Pool, at_once
 from algorithms.ddbc.data.join import encode
-from algorithms.ddbc.data.keys import canonical
+from algorithms.ddbc.data.keys import stacked_keys
 from algorithms.ddbc.data.mismatch import checked_join
 from algorithms.ddbc.data.placing import (
     Placement,
@@ -35,9 +35,7 @@ class Central:
         self.plan = make_plan({name: table.names for name, table in self.tables.items()}, params)
         self.keys = [
             {
-                name: pa.concat_arrays(
-                    [canonical(self.tables[s].column(name)) for s in stack.sites]
-                )
+                name: stacked_keys([self.tables[s] for s in stack.sites], name, params.exact_keys)
                 for name in stack.keys
             }
             for stack in self.plan.stacks
@@ -45,6 +43,8 @@ class Central:
 
     def preview(self) -> Joined:
         """The joined rows without clusters. It refuses whatever a run would refuse."""
+        from algorithms.ddbc.clustering import require_feasible
+
         plan, by_paper = self.plan, self.params.exchange != "broker"
         if by_paper:
             cost.require_vertical(plan)
@@ -65,7 +65,10 @@ class Central:
                 for own in relation.codes.values()
             ]
             cost.require_few_classes(plan, len(set(zip(*codes, strict=True))))
-        return self._placed(rows)[0]
+        joined, placement = self._placed(rows)
+        regular = placement.ties[~placement.extreme[placement.slots]]
+        require_feasible(len(np.unique(regular)), self.params.k, self.params.clusters)
+        return joined
 
     def reference(self) -> Joined:
         """The same method on the explicit join, which SQL makes."""

@@ -1,7 +1,7 @@
 """The joined rows as the experimenter sees them after a run: the results and their account."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -17,6 +17,7 @@ from algorithms.ddbc.data.roles import COORDINATE, values_of
 from netsim.tables import Table, fold, from_numpy
 
 MOST_DESCRIBED = 1000
+MOST_LISTED = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,33 +104,34 @@ class Joined:
     def account(self) -> dict[str, Any]:
         """What became of each site's rows and of each column."""
         rows = {
-            site: {"rows": len(table), "joined": int(np.count_nonzero(self._uses(site)))}
+            site: {"rows": len(table), "joined": int(self.matched[site].sum())}
             for site, table in self.tables.items()
         }
         gaps = Counter({name: int(np.isnan(values).sum()) for name, values in self.values.items()})
         roles = {name: self._role(name) for name in self.plan.columns}
         used = "key", COORDINATE, f"key and {COORDINATE}"
         ignored = [f"{name} ({role})" for name, role in roles.items() if role not in used]
-        account = {
+        stacked = [stack.name for stack in self.plan.stacks if len(stack.sites) > 1]
+        return {
+            **({"stacked": "; ".join(stacked)} if stacked else {}),
             "joined_rows": len(self.clusters),
             "rows_joined": {site: "{joined:,} of {rows:,}".format(**n) for site, n in rows.items()},
-            "keys": ", ".join(self.plan.keys) or "none",
-            "coordinates": ", ".join(self.values),
-            "ignored": ", ".join(ignored) or "none",
+            "keys": _listed(self.plan.keys),
+            "coordinates": _listed(list(self.values)),
+            "ignored": _listed(ignored),
             "rows_lost_to_gaps": dict((+gaps).most_common()),
             "extreme_rows": int(self.extreme.sum()),
             "columns": {n: {"role": role, "gaps": gaps[n]} for n, role in roles.items()},
             "sites": {site: self.tables[site].notes | counts for site, counts in rows.items()},
         }
-        losses = [
-            f"Most rows of {stack.name} found no match on {', '.join(stack.keys)}."
-            for stack in self.plan.stacks
-            if sum(2 * rows[site]["joined"] - rows[site]["rows"] for site in stack.sites) < 0
-        ]
-        return account | {"warning": " ".join(losses)} if losses else account
 
-    def _uses(self, site: str) -> Ints:
-        return np.bincount(self.rows[site] + 1)[1:]
+    @cached_property
+    def matched(self) -> dict[str, Bools]:
+        """For each site, which of its rows are in the join."""
+        return {
+            site: np.bincount(rows + 1, minlength=len(self.tables[site]) + 1)[1:] > 0
+            for site, rows in self.rows.items()
+        }
 
     def _role(self, name: str) -> str:
         role = self.roles.get(name)
@@ -167,3 +169,8 @@ class Joined:
                 }
             )
         return descriptions
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_LISTED:,} more" if len(names) > MOST_LISTED else ""
+    return ", ".join(names[:MOST_LISTED]) + more or "none"

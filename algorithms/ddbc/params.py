@@ -34,6 +34,8 @@ class Params(Settings):
     """The number of clusters. By default the method finds it."""
     keys: Names | None = None
     """The columns to join on. By default, those that sites with different columns share."""
+    exact_keys: bool | None = None
+    """Whether keys match as typed. By default numbers and times match by value."""
     coordinates: Annotated[Names, Field(min_length=1)] | None = None
     """The columns to cluster on. By default, the numeric columns that are no keys."""
     max_join: int = Field(5_000_000, ge=1, le=2**31 - 1)

@@ -58,8 +58,10 @@ class Ddbc(Protocol):
 
     def preview(self, network: Network) -> dict[str, Any]:
         from algorithms.ddbc.central import Central
+        from algorithms.ddbc.doubts import warning
 
-        return Central(self.sites, self.params).preview().account()
+        joined = Central(self.sites, self.params).preview()
+        return joined.account() | warning(joined, self.params)
 
     def joined(self, run: Run) -> "Joined | None":
         """The joined rows with their clusters, if the run got that far."""
@@ -95,6 +97,8 @@ class Ddbc(Protocol):
         return {"cluster": [], "outlier": []} if joined is None else joined.table()
 
     def measures(self, run: Run) -> dict[str, Any]:
+        from algorithms.ddbc.doubts import warning
+
         if (joined := self.joined(run)) is None:
             return {}
         hub = run.results[BROKER if self.params.exchange == "broker" else INITIATOR]
@@ -110,7 +114,8 @@ class Ddbc(Protocol):
 
             measures["paper_messages"] = counted_like_paper(run, len(self.sites))
             measures |= hub["sizes"] | ({"paper_tables": hub["tables"]} if hub["tables"] else {})
-        return measures | joined.account() | {"cluster_descriptions": joined.descriptions}
+        measures |= joined.account() | warning(joined, self.params)
+        return measures | {"cluster_descriptions": joined.descriptions}
 
     def figures(self, run: Run) -> Iterator[Any]:
         from algorithms.ddbc.figures import figures, worked_tables

@@ -19,7 +19,6 @@ from algorithms.ddbc.broker.secret import FIXED_POINT, Secret, shuffled
 from algorithms.ddbc.data.arrays import Summed, Words
 from algorithms.ddbc.data.hashing import BLOCK, derive
 from algorithms.ddbc.data.join import Relation, encode
-from algorithms.ddbc.data.keys import canonical
 from algorithms.ddbc.data.mismatch import checked_join, is_doubtful
 from algorithms.ddbc.data.plan import Link, Stack
 from algorithms.ddbc.messages import Labels, Matches, Ready
@@ -70,11 +69,10 @@ class BrokerSite(SiteActor):
     @state
     async def hash_keys(self) -> Next:
         """Rows without a key stay at home, and the others go in an order of the site's own."""
-        columns = [self.table.column(name) for name in self.stack.keys]
         rows = shuffled(derive(self.entropy, "rows"), len(self.table))
-        for column in columns:
-            rows = rows[~column.missing[rows]]
-        keys = dict(zip(self.stack.keys, map(canonical, columns), strict=True))
+        for name in self.stack.keys:
+            rows = rows[~self.table.column(name).missing[rows]]
+        keys = dict(zip(self.stack.keys, self.key_texts(), strict=True))
         while isinstance((call := await self.calls.take((AskTokens, Matches))).question, AskTokens):
             links = _links(self.stack, call.question.by_column)
             tokens = (self.secret.tokens(link, [keys[name] for name in link]) for link in links)

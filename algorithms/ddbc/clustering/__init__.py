@@ -1,7 +1,16 @@
 """Mutual k-nearest-neighbour clustering, the last step of every DDBC exchange."""
 
-from .methods import Clustering, Method, cluster
-from .paper import PaperTables
-from .spaces import MAX_NORM, Distances, Points
+from algorithms.ddbc.clustering.methods import Clustering, Method, cluster, require_feasible
+from algorithms.ddbc.clustering.paper import PaperTables
+from algorithms.ddbc.clustering.spaces import MAX_NORM, Distances, Points
 
-__all__ = ["MAX_NORM", "Clustering", "Distances", "Method", "PaperTables", "Points", "cluster"]
+__all__ = [
+    "MAX_NORM",
+    "Clustering",
+    "Distances",
+    "Method",
+    "PaperTables",
+    "Points",
+    "cluster",
+    "require_feasible",
+]

@@ -5,14 +5,17 @@ from typing import Literal
 
 import numpy as np
 
+from algorithms.ddbc.clustering.arrays import renumber
+from algorithms.ddbc.clustering.paper import DEFAULT_K, PaperTables, paper_clusters
+from algorithms.ddbc.clustering.robust import robust_clusters
+from algorithms.ddbc.clustering.spaces import Space
+from algorithms.ddbc.data.arrays import Bools, Ints
 from netsim import InputError
 
-from .arrays import Bools, Ints, renumber
-from .paper import DEFAULT_K, PaperTables, paper_clusters
-from .robust import robust_clusters
-from .spaces import Space
-
 Method = Literal["robust", "paper"]
+
+MAX_NEIGHBORS = 200_000_000
+"""Their lists take about 3 GiB."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +51,7 @@ def cluster(
     left_out = outliers & ~outliers.all()
     active = np.flatnonzero(~left_out)
     count = len(active)
-    if clusters is not None and clusters > count:
-        raise InputError(
-            f"clusters is {clusters}, but the number of distinct rows to cluster is {count}",
-            remedy="Lower clusters, or leave it out.",
-        )
+    require_feasible(count, k, clusters)
 
     labels, tables = np.zeros(len(points), np.intp), None
     if count > 1:
@@ -68,6 +67,21 @@ def cluster(
     sizes = np.bincount(labels, np.bincount(point_of_row) * ~left_out)
     labels = np.argsort(np.argsort(-sizes, kind="stable"))[labels]
     return Clustering(labels[point_of_row], outliers[point_of_row], k or 0, tables)
+
+
+def require_feasible(count: int, k: int | None, clusters: int | None) -> None:
+    """Refuse settings that `count` distinct rows can't have."""
+    if clusters is not None and clusters > count:
+        raise InputError(
+            f"clusters is {clusters}, but the number of distinct rows to cluster is {count}",
+            remedy="Lower clusters, or leave it out.",
+        )
+    if k is not None and count * min(k, count) > MAX_NEIGHBORS:
+        raise InputError(
+            f"k is {k:,}, which for {count:,} distinct rows makes more than the limit of "
+            f"{MAX_NEIGHBORS:,} neighbours in all",
+            remedy=f"Lower k to {MAX_NEIGHBORS // count:,} or less, or leave it out.",
+        )
 
 
 def _distinct(space: Space) -> tuple[Ints, Ints]:

@@ -15,7 +15,7 @@ from netsim.tables import Column, Table, flags
 COORDINATE = "coordinate"
 LONG_RUN = 10
 """A shorter run of whole numbers may well be data, unless its name says otherwise."""
-_COUNTER_NAME = re.compile(
+COUNTER_NAME = re.compile(
     r"(?i:(.*[\s_.-])?(id|idx|index|key|row|no|nr|number)|row(id|num|number)|unnamed.*)"
     r"|.*[a-z](Id|ID|Key)"
 )
@@ -62,7 +62,7 @@ async def choose_roles(
     roles = {}
     for name, sums in zip(offered, (await pool.over_stack(tallies)).tolist(), strict=True):
         unnamed = name == "1" and holdings[0].table.has_header
-        roles[name] = _role(Tally(*sums), unnamed or bool(_COUNTER_NAME.fullmatch(name)))
+        roles[name] = _role(Tally(*sums), unnamed or bool(COUNTER_NAME.fullmatch(name)))
     return roles
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from algorithms.ddbc.actors import SiteActor
 from algorithms.ddbc.data.grid import squared_distances
-from algorithms.ddbc.data.keys import canonical
 from algorithms.ddbc.messages import Labels, Matches
 from algorithms.ddbc.paper import messages as m
 from algorithms.ddbc.params import INITIATOR
@@ -28,7 +27,7 @@ class PaperSite(SiteActor):
     @state
     async def tell_values(self) -> Next:
         """Procedure 1."""
-        self.keys = [canonical(self.table.column(name)).to_pylist() for name in self.stack.keys]
+        self.keys = [texts.to_pylist() for texts in self.key_texts()]
         self.positions = [self.plan.shared.index(name) for name in self.stack.keys]
         self.classes: defaultdict[m.SharedTuple, list[int]] = defaultdict(list)
         for row, *key in zip(range(len(self.table)), *self.keys, strict=True):

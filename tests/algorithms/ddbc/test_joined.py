@@ -29,9 +29,9 @@ def test_clusters_are_described_in_original_units(ddbc, blobs, cut):
         assert list(about["coordinates"]["x"].values()) == pytest.approx(figures)
 
 
-def test_a_join_that_loses_most_rows_names_its_key(ddbc, blobs, cut):
-    run = ddbc({"a": cut(blobs(), "id x"), "b": cut(blobs(), "id y", slice(30))})
-    assert run.measures["warning"] == "Most rows of a found no match on id."
+def test_the_summary_says_which_sites_were_stacked(ddbc, blobs, cut):
+    tables = {"a": cut(blobs(), "id x"), "b": cut(blobs(), "id y"), "c": cut(blobs(), "x id")}
+    assert ddbc(tables).measures["stacked"] == "a + c"
 
 
 @pytest.mark.parametrize("names", ["x", "x y", "x y z"])

@@ -129,6 +129,16 @@ def test_only_a_sites_own_actor_reads_its_table(blobs, cut, monkeypatch):
     assert set(readers) == {("a", "a"), ("b", "b")}
 
 
+@pytest.mark.parametrize(
+    ("params", "problem"), [({"clusters": 20_001}, "distinct rows"), ({"k": 15_000}, "Lower k")]
+)
+def test_validate_refuses_settings_that_the_run_would(preview, params, problem):
+    sites = [Site("a", {"x": np.arange(20_000) / 7})]
+    with pytest.raises(InputError, match=problem):
+        preview(sites, **params)
+    assert problem in simulate(sites, "ddbc", params=params, strict=False).describe()
+
+
 def test_a_site_cannot_be_called_broker():
     with pytest.raises(InputError, match="two actors are called broker"):
         simulate([Site("broker", {"x": [1]})], "ddbc")

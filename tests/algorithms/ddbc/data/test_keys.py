@@ -4,6 +4,7 @@ from decimal import Decimal
 import pytest
 
 from algorithms.ddbc.data.keys import canonical
+from netsim import InputError
 from netsim.sites import Site
 
 
@@ -20,6 +21,9 @@ def key(cell):
         ["2013-01-01T06:00:00Z", "2013-01-01 06:00", datetime(2013, 1, 1, 6, tzinfo=UTC)],
         ["2013-01-01 06:00:00+00:00", datetime(2013, 1, 1, 6)],
         [date(2013, 1, 1), datetime(2013, 1, 1), "2013-01-01"],
+        ["2013-07-01T07:00+01:00", "2013-07-01 06:00:00.000000000Z", "2013-07-01 01:00-05"],
+        [100_000, "1e+05", "1.000000e+05", "100,000.0"],
+        [True, "TRUE", "True"],
         [None, "", "NA", float("nan")],
     ],
 )
@@ -35,11 +39,32 @@ def test_different_keys_stay_different():
         "A",
         2**53,
         2**53 + 1,
+        "008.45",
+        "8.45",
+        "12e3",
+        "12000",
+        "2013-02-30 10:00",
         "ward#3",
         "2013-01-01T06:00+01:00",
         "2013-01-01T06:00",
     ]
     assert len(set(map(key, cells))) == len(cells)
+
+
+def test_a_key_matches_itself_whatever_else_its_column_holds(ddbc):
+    a = {"k": ["250.10", "401.90", "008.45"], "x": [1, 2, 4]}
+    b = {"k": ["250.10", "401.90", "008.45", "V58.61"], "y": [1, 2, 4, 8]}
+    assert ddbc({"a": a, "b": b}).table["b_row"] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("exchange", ["broker", "parallel"])
+def test_codes_that_are_equal_as_numbers_need_a_decision(ddbc, exchange):
+    versions = ["1.1", "1.2", "1.10"]
+    tables = {"a": {"k": versions, "x": [1, 2, 4]}, "b": {"k": versions, "y": [1, 2, 4]}}
+    with pytest.raises(InputError, match=r"'1\.10' in column k is the same number as '1\.1'"):
+        ddbc(tables, exchange=exchange)
+    assert ddbc(tables, exchange=exchange, exact_keys=True).table["b_row"] == [1, 2, 3]
+    assert ddbc(tables, exchange=exchange, exact_keys=False).table["b_row"] == [1, 3, 2, 1, 3]
 
 
 @pytest.mark.parametrize("exchange", ["broker", "parallel"])
