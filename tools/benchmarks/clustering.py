@@ -28,8 +28,8 @@ def rows(quick: bool) -> Iterator[Row]:
         yield from compare(f"{len(public)} public sets", list(public.values()), judged=not quick)
         for name in sorted(public.keys() & {"sipu_d31", "sipu_r15"}):
             yield Row(f"{name}, robust, K not given", f"{ddbc(public[name]):.3f}")
-    unseen = list(unseen_sets(seeds=1 if quick else 3))
-    yield from compare(f"{len(unseen)} unseen sets", unseen, judged=False)
+    other = list(other_sets(seeds=1 if quick else 3))
+    yield from compare(f"{len(other)} other sets", other, judged=False)
     yield from large_sets(5000 if quick else 100_000)
 
 
@@ -89,7 +89,7 @@ def public_sets() -> Iterator[tuple[str, Labelled]]:
         yield name, (np.loadtxt(path), np.loadtxt(POINTS / f"{name}.labels0.gz", dtype=int))
 
 
-def unseen_sets(seeds: int) -> Iterator[Labelled]:
+def other_sets(seeds: int) -> Iterator[Labelled]:
     """scikit-learn's bundled tables and generators. No constant was fitted on them."""
     loaders = (datasets.load_iris, datasets.load_breast_cancer, datasets.load_digits)
     sets = [load(return_X_y=True) for load in loaders]
@@ -107,5 +107,15 @@ def unseen_sets(seeds: int) -> Iterator[Labelled]:
             datasets.make_blobs(60, 3, centers=3, random_state=seed),
             (sheared @ [[0.6, -0.6], [-0.4, 0.8]], truth),
             (roll[cut], along[cut] > 10),
+            datasets.make_blobs([4000, 200, 25, 15], 4, center_box=(-20, 20), random_state=seed),
+            datasets.make_blobs(1200, 30, centers=3, cluster_std=7, random_state=seed),
+            with_noise(*datasets.make_blobs(1200, centers=4, cluster_std=0.5, random_state=seed)),
         ]
     return ((points, truth + 1) for points, truth in sets)
+
+
+def with_noise(points: np.ndarray, truth: np.ndarray) -> Labelled:
+    """Half as many rows again, spread evenly over the points' range."""
+    shape = len(points) // 2, points.shape[1]
+    noise = np.random.default_rng(0).uniform(points.min(axis=0), points.max(axis=0), shape)
+    return np.vstack([points, noise]), np.append(truth, [-1] * len(noise))

@@ -21,9 +21,9 @@ PEER = """
 import sys, time, numpy, fast_hdbscan
 points = numpy.load(sys.argv[1])
 fast_hdbscan.HDBSCAN(min_cluster_size=10).fit(points[:2000])
-start = time.perf_counter()
+wall, cpu = time.perf_counter(), time.process_time()
 fast_hdbscan.HDBSCAN(min_samples=10, min_cluster_size=int(len(points) ** 0.5)).fit(points)
-print(time.perf_counter() - start)
+print(time.perf_counter() - wall, time.process_time() - cpu)
 """
 
 
@@ -69,16 +69,19 @@ def run(folder: Path, name: str, sites: list[dict], **params: object) -> Usage:
 def beside_peer(folder: Path, count: int, dimensions: int, judged: bool) -> Iterator[Row]:
     sites, blobs = write_sites(folder, count, dimensions)
     free, given = run(folder, "free", sites), run(folder, "given", sites, clusters=BLOBS)
-    peer = float(in_child([sys.executable, "-c", PEER, folder / "joined.npy"]).stdout)
+    timings = in_child([sys.executable, "-c", PEER, folder / "joined.npy"]).stdout
+    peer_wall, peer_cpu = map(float, timings.split())
     results = csv.read_csv(folder / "free" / "results.csv")
     score = adjusted_rand_score(blobs[results["id"].to_numpy()], results["cluster"].to_numpy())
     size, peak = f"{count:,} × {dimensions}", max(free.peak_bytes, given.peak_bytes)
-    yield Row(
-        f"{size}, whole run against fast_hdbscan",
-        f"{free.wall / peer:.2f}× ({free.wall:.1f} s and {peer:.1f} s; ARI {score:.3f})",
-        "0.5×" * judged,
-        free.wall <= peer / 2 if judged else None,
-    )
+    for clock, own, peer in ("elapsed", free.wall, peer_wall), ("CPU", free.cpu, peer_cpu):
+        yield Row(
+            f"{size}, whole run against fast_hdbscan, {clock} time",
+            f"{own / peer:.2f}× ({own:.1f} s and {peer:.1f} s)",
+            "0.5×" * judged,
+            own <= peer / 2 if judged else None,
+        )
+    yield Row(f"{size}, ARI", f"{score:.3f}")
     yield Row(
         f"{size}, with `clusters` against without",
         f"{given.wall / free.wall:.2f}× ({given.wall:.1f} s)",
@@ -99,7 +102,7 @@ def flights(folder: Path) -> Row:
     dimensions = len(measures["coordinates"].split(", "))
     return Row(
         f"flights, planes and weather: {measures['joined_rows']:,} × {dimensions}",
-        f"{usage.wall:.1f} s, {usage.peak_bytes / GIB:.2f} GiB",
+        f"{usage.wall:.1f} s ({usage.cpu:.1f} s of CPU), {usage.peak_bytes / GIB:.2f} GiB",
         "3 GiB",
         usage.peak_bytes <= 3 * GIB,
     )

@@ -1,11 +1,8 @@
-"""The array types of this package, and a few operations on arrays of rows and labels."""
+"""A few operations on arrays of rows and labels."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Bools = NDArray[np.bool_]
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
+from algorithms.ddbc.data.arrays import Floats, Ints
 
 
 def roots(parents: Ints) -> Ints:

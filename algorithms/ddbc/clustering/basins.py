@@ -4,9 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .arrays import Floats, Ints, in_batches, renumber, roots, totals
-from .neighbors import Neighbors
-from .threads import map_batches
+from algorithms.ddbc.clustering.arrays import in_batches, renumber, roots, totals
+from algorithms.ddbc.clustering.neighbors import Neighbors
+from algorithms.ddbc.clustering.threads import map_batches
+from algorithms.ddbc.data.arrays import Floats, Ints
 
 CLIMB = 4
 """A point looks for a denser one among this many neighbours. More would jump over gaps."""

@@ -11,8 +11,9 @@ from math import isqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Ints, in_batches, renumber
-from .neighbors import Neighbors
+from algorithms.ddbc.clustering.arrays import in_batches, renumber
+from algorithms.ddbc.clustering.neighbors import Neighbors
+from algorithms.ddbc.data.arrays import Floats, Ints
 
 BATCH = 1024
 STAGES = (1, 6, 24)

@@ -1,10 +1,10 @@
 """Decisions that rest on the width of empty space, where density has nothing to say."""
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
-from .arrays import Ints, renumber
-from .spaces import Space
+from algorithms.ddbc.clustering.arrays import renumber
+from algorithms.ddbc.clustering.spaces import Space
+from algorithms.ddbc.data.arrays import Ints
 
 CLEAR = 3
 """A gap is clear if it is this many times as wide as any step that holds the rest together."""
@@ -16,6 +16,8 @@ SAMPLE = 4096
 
 def islands(space: Space) -> Ints:
     """The parts that clear gaps divide a small table into."""
+    from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+
     near = space.neighbors(len(space) - 1)
     squared = np.zeros((len(space), len(space)))
     np.put_along_axis(squared, near.rows, near.squared, axis=1)
@@ -32,6 +34,7 @@ def join_across_gaps(space: Space, rows: Ints, labels: Ints, clusters: int) -> I
     count = len(sizes)
     if count <= clusters:
         return labels
+    from scipy.sparse.csgraph import minimum_spanning_tree
 
     # Rows are in the order of their hashes, so the first few of a group are a fair sample.
     members = np.split(rows[np.argsort(labels, kind="stable")], np.cumsum(sizes)[:-1])

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .arrays import Floats, Ints, renumber, roots
-from .basins import Borders, Groups, local_dimension
+from algorithms.ddbc.clustering.arrays import renumber, roots
+from algorithms.ddbc.clustering.basins import Borders, Groups, local_dimension
+from algorithms.ddbc.data.arrays import Floats, Ints
 
 # The weights of the evidence and the bar that it must clear. They were fitted together, and
 # docs/clustering.md says on what.
@@ -28,7 +29,10 @@ def separation(groups: Groups, borders: Borders, k: int) -> Floats:
     """The evidence that each border parts two clusters. It has no unit of length."""
     a, b = borders.first, borders.second
     size = groups.size[a] + groups.size[b]
+    smaller = np.minimum(groups.size[a], groups.size[b]) / k
     dimension = local_dimension((groups.stretch[a] + groups.stretch[b]) / size)
+    # In many dimensions most of a group lies near any cut, so chance borders widen with its size.
+    narrow = NARROW * np.maximum(smaller, 1) ** np.maximum(1 - MOST_DIMENSIONS / dimension, 0)
     # Tied distances, as among yes-or-no columns, pass for dozens of dimensions.
     dimension = np.minimum(dimension, MOST_DIMENSIONS)
     # Never quite zero, even on a lattice.
@@ -43,8 +47,7 @@ def separation(groups: Groups, borders: Borders, k: int) -> Floats:
 
     # A curve is narrow everywhere, and the longer it is, the wider its chance gaps.
     thinness = np.clip(2 - dimension, 0, 1)
-    neck = np.log1p(NARROW / borders.weight) * (1 - thinness / 2)
-    smaller = np.minimum(groups.size[a], groups.size[b]) / k
+    neck = np.log1p(narrow / borders.weight) * (1 - thinness / 2)
     chance = SMALL / np.sqrt(smaller) + thinness * (1 + LONG * np.log(smaller))
     return np.asarray(VALLEY * valley + NECK * neck - chance)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints
+from algorithms.ddbc.data.arrays import Bools, Floats, Ints
 
 
 class Neighbors(NamedTuple):

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from .arrays import Bools, Floats, Ints, renumber, roots
-from .neighbors import Neighbors
-from .spaces import Space
+from algorithms.ddbc.clustering.arrays import renumber, roots
+from algorithms.ddbc.clustering.neighbors import Neighbors
+from algorithms.ddbc.clustering.spaces import Space
+from algorithms.ddbc.data.arrays import Bools, Floats, Ints
 
 DEFAULT_K = 10
 MAX_GROWTH = 20
@@ -26,6 +25,9 @@ class Partners(NamedTuple):
     squared: Floats
 
     def components(self, count: int) -> Ints:
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
         graph = coo_array((np.ones(len(self.point)), self[:2]), shape=(count, count))
         return np.asarray(connected_components(graph, directed=False)[1], dtype=np.intp)
 

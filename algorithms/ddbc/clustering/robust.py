@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Bools, Ints
-from .basins import Terrain, local_dimension
-from .gaps import MOST_JOINED, islands, join_across_gaps
-from .merging import merge
-from .paper import find_partners
-from .spaces import Space
+from algorithms.ddbc.clustering.arrays import totals
+from algorithms.ddbc.clustering.basins import Terrain, local_dimension
+from algorithms.ddbc.clustering.gaps import MOST_JOINED, islands, join_across_gaps
+from algorithms.ddbc.clustering.merging import merge
+from algorithms.ddbc.clustering.paper import find_partners
+from algorithms.ddbc.clustering.spaces import Space
+from algorithms.ddbc.data.arrays import Bools, Ints
 
 DEFAULT_K = 16
 TINY = 12
@@ -20,7 +21,11 @@ SMALL = 64
 LONG_CURVE = 4096
 """On a curve the mutual graph breaks by chance about once in 2^k points. Past this, k doubles."""
 OUTLYING = 4
-"""An outlier's radius is this many times the geometric mean of its cluster's."""
+"""An outlier's radius is this many times the geometric mean in the denser part of its cluster."""
+SPARSER = 32
+"""It also means a density that is this many times lower."""
+FEWEST = 0.7
+"""A cluster has at least this many times k points."""
 MOST_STRAYS = 0.1
 """If a larger share of the points is in groups too small to count, the clusters are small."""
 
@@ -93,15 +98,36 @@ def _by_density(terrain: Terrain, clusters: int | None) -> tuple[Ints, Bools]:
     if basins.max() + 1 < wanted:
         basins = np.arange(count)
     groups, borders = terrain.points.merged(basins), terrain.borders(basins)
-    smallest = round(max(0.7 * terrain.k, sqrt(count) / 2))
-    while True:
+    smallest = round(max(FEWEST * terrain.k, sqrt(count) / 2))
+
+    def merged(clusters: int | None) -> tuple[Ints, Bools, Bools]:
         labels = merge(groups, borders, terrain.k, smallest, clusters)[basins]
         large = np.bincount(labels) >= smallest
-        strays = ~large[labels]
+        return labels, large, _stand_apart(terrain, labels, ~large)
+
+    while True:
+        labels, large, apart = merged(clusters)
+        if clusters is not None and apart.any():
+            # A small group that stands apart is a better cluster than a piece of a large one.
+            evident = int(merged(None)[1].sum())
+            if evident < clusters:
+                labels, large, apart = merged(max(evident, clusters - int(apart.sum())))
+        strays = ~(large | apart)[labels]
         too_many = strays.mean() > MOST_STRAYS and smallest > terrain.k
-        if np.count_nonzero(large) >= wanted and not too_many:
+        if np.count_nonzero(large | apart) >= wanted and not too_many:
             return labels, strays
         smallest //= 2
+
+
+def _stand_apart(terrain: Terrain, labels: Ints, among: Bools) -> Bools:
+    """The groups in which no point lists a stranger before one of its own."""
+    sizes = np.bincount(labels)
+    apart: Bools = among & (sizes >= FEWEST * terrain.k)
+    rows = np.flatnonzero(apart[labels])
+    own = labels[rows, None]
+    strangers = (labels[terrain.near.rows[rows]] != own) & (np.arange(terrain.k) < sizes[own] - 1)
+    apart[labels[rows[strangers.any(axis=1)]]] = False
+    return apart
 
 
 def _in_largest_groups(labels: Ints, counted: Bools, most: int) -> Bools:
@@ -111,5 +137,9 @@ def _in_largest_groups(labels: Ints, counted: Bools, most: int) -> Bools:
 def _in_sparse_places(terrain: Terrain, labels: Ints) -> Bools:
     groups = terrain.points.merged(labels)
     # Along a curve the same fall in density takes a far longer radius than in the plane.
-    allowance = np.log(OUTLYING) * np.maximum(1, 2 / local_dimension(groups.stretch / groups.size))
-    return np.asarray(terrain.level > (groups.level / groups.size + allowance)[labels])
+    dimension = local_dimension(groups.stretch / groups.size)
+    allowance = np.maximum(np.log(OUTLYING), np.log(SPARSER) / dimension)
+    # The denser part sets the standard, since background noise would drag a mean towards itself.
+    core = terrain.level <= np.maximum(groups.level / groups.size, groups.peak)[labels]
+    standard = totals(labels, terrain.level * core) / np.bincount(labels, core)
+    return np.asarray(terrain.level > (standard + allowance)[labels])

@@ -2,11 +2,11 @@
 
 from threadpoolctl import ThreadpoolController
 
-from .arrays import Floats, Ints
-from .cell_index import CellIndex
-from .neighbors import Neighbors
-from .threads import map_batches
-from .tree_index import TreeIndex
+from algorithms.ddbc.clustering.cell_index import CellIndex
+from algorithms.ddbc.clustering.neighbors import Neighbors
+from algorithms.ddbc.clustering.threads import map_batches
+from algorithms.ddbc.clustering.tree_index import TreeIndex
+from algorithms.ddbc.data.arrays import Floats, Ints
 
 TREE_DIMENSIONS = 5
 """Beyond this a k-d tree visits so many points that matrix products are faster."""

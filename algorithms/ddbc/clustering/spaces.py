@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Bools, Ints
-from .neighbors import Neighbors
-from .search import search
+from algorithms.ddbc.clustering.neighbors import Neighbors
+from algorithms.ddbc.clustering.search import search
+from algorithms.ddbc.data.arrays import Bools, Ints
 
 MAX_NORM = 2**23
 """Rotated rows this near the origin still have squared distances that round exactly."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from .arrays import Ints
+from algorithms.ddbc.data.arrays import Ints
 
 Result = TypeVar("Result")
 

@@ -1,10 +1,12 @@
 """Neighbour search in few dimensions: scipy's k-d tree, with ties put in order."""
 
-import numpy as np
-from scipy.spatial import cKDTree
+from typing import Any
 
-from .arrays import Floats, Ints, in_batches
-from .neighbors import Neighbors
+import numpy as np
+
+from algorithms.ddbc.clustering.arrays import in_batches
+from algorithms.ddbc.clustering.neighbors import Neighbors
+from algorithms.ddbc.data.arrays import Floats, Ints
 
 
 class TreeIndex:
@@ -31,7 +33,10 @@ class TreeIndex:
         return found
 
 
-def _tree(points: Floats, leafsize: int) -> cKDTree:
+def _tree(points: Floats, leafsize: int) -> Any:
+    # scipy is slow to import, and a large table of many columns never needs it.
+    from scipy.spatial import cKDTree
+
     return cKDTree(points, leafsize, balanced_tree=False, compact_nodes=False)
 
 

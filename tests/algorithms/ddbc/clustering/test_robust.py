@@ -69,6 +69,27 @@ def test_extreme_rows_are_flagged_and_move_nothing(spaces, blobs, d, extremes, c
     assert result.outliers.tolist() == [*without.outliers, *[True] * extremes]
 
 
+@pytest.mark.parametrize("clusters", [None, 3])
+@pytest.mark.parametrize("d", [2, 8])
+def test_small_groups_that_stand_apart_are_clusters(spaces, blobs, d, clusters):
+    grid, truth = blobs(20 * np.eye(3, d), [5000, 30, 14])
+    assert adjusted_rand_score(truth, cluster(spaces.points(grid), clusters=clusters).labels) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_touching_blobs_in_thirty_dimensions(spaces, blobs, seed):
+    grid, truth = blobs(4.2 * np.eye(2, 30), 500, seed)
+    assert adjusted_rand_score(truth, cluster(spaces.points(grid)).labels) > 0.85
+
+
+def test_background_noise_is_flagged_though_it_is_a_third_of_the_rows(spaces, blobs):
+    grid, truth = blobs([[-10, -10], [10, -10], [0, 10]], 400)
+    noise = np.random.default_rng(0).uniform(-25_000, 25_000, (600, 2))
+    result = cluster(spaces.points(np.vstack([grid, noise])))
+    assert adjusted_rand_score(truth, result.labels[:1200]) == 1
+    assert result.outliers[1200:].mean() > 0.75 > 0.03 > result.outliers[:1200].mean()
+
+
 def test_scattered_rows_are_outliers(spaces, blobs):
     grid, truth = blobs([[0, 0], [10, 0]], 500)
     scattered = np.random.default_rng(0).uniform(-40_000, 40_000, (12, 2))
