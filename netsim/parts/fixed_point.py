@@ -19,6 +19,8 @@ class FixedPoint:
         """Bytes per entry."""
         self.limit = 2.0 ** (whole - 1)
         """Every total must be smaller than this in size."""
+        self.step = 2.0**-fraction
+        """Each term is rounded down to a multiple of this."""
         self._fraction = fraction
         self._scales = 2.0 ** (fraction - np.arange(0, bits + 1, _LIMB))[:, None]
 

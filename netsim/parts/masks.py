@@ -3,6 +3,8 @@
 Pairs of neighbours share a seed. For each sum, one of the pair adds the seed's next stretch of
 pseudo-random bits to its term and the other subtracts it, so that masks cancel only in the total.
 Only a parent sees what a member sends up, so each member picks partners other than its parent.
+It prefers those that are not its children either: they lie outside its subtree, whose total
+therefore stays masked too.
 """
 
 from collections.abc import Awaitable, Callable
@@ -41,6 +43,12 @@ class Masks:
     def exposed(self) -> bool:
         """Whether this member has a single neighbour, who can therefore work out its terms."""
         return len(self.tree.neighbors) == 1
+
+    @property
+    def covered(self) -> bool:
+        """Whether this member has a partner outside its subtree, so that no parent can open it."""
+        tree = self.tree
+        return len(tree.neighbors) > len(tree.children) + (not tree.is_root)
 
     def sum(
         self,
@@ -83,9 +91,14 @@ async def share_masks(tree: Tree) -> Masks:
     actor = tree.actor
     if not tree.neighbors:
         return Masks(tree, (), ())
-    others = [other for other in tree.neighbors if other != tree.parent] or [tree.parent]
+    children = [*tree.children]
+    in_tree = {tree.parent, *children}
+    outside = [other for other in tree.neighbors if other not in in_tree]
+    if not outside and not children:
+        outside.append(tree.parent)
     added = []
-    for number in range(min(_PARTNERS, len(others))):
+    for number in range(min(_PARTNERS, len(outside) + len(children))):
+        others = outside or children
         drawn = tree.random(f"mask {actor.round} {number}", _SEED_BYTES + 4)
         partner = others.pop(int.from_bytes(drawn[_SEED_BYTES:]) % len(others))
         added.append(drawn[:_SEED_BYTES])
