@@ -123,8 +123,7 @@ class Fingerprint:
             pattern = self._patterns[senders] = known.get(senders) or _hashed(
                 senders.positions, senders.states, senders.targets
             )
-            update(pattern)
-            update(zlib.crc32(np.ascontiguousarray(values).data).to_bytes(4))
+            update(pattern + zlib.crc32(values.tobytes()).to_bytes(4))
         self._count += 1
         if self._count % self._stride == 0:
             self._checkpoints.append((traffic.round, self._hash.digest()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, dropwhile
 from operator import attrgetter
 from typing import Any
@@ -186,9 +187,13 @@ def _in_order(batch: list[RoundTraffic]) -> bool:
 
 
 def _next_round(rounds: NDArray[np.int64]) -> list[pa.Array]:
-    fates = blank(len(rounds), np.int32)
-    fates.fill(Fate.DELIVERED)
-    return [from_numpy(np.add(rounds, 1, out=blank(len(rounds), np.int64))), coded(fates, _FATES)]
+    delivered = np.add(rounds, 1, out=blank(len(rounds), np.int64))
+    return [from_numpy(delivered), _all_delivered(len(rounds))]
+
+
+@lru_cache(1)
+def _all_delivered(count: int) -> pa.Array:
+    return coded(np.full(count, Fate.DELIVERED, np.int32), _FATES)
 
 
 def _joined(arrays: Iterable[Any]) -> Any:

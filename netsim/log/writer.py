@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import msgspec
 import pyarrow as pa
@@ -33,9 +33,14 @@ _FIRST_CONTENT = SCHEMA.get_field_index("payload")
 _REPEATING = ["sender", "receivers", "state", "type", "fate"] + [
     f"copies.list.element.{name}" for name in ("receiver", "fate", "delivered", "attempts", "acks")
 ]
+# Not `vector`: its floats hardly shrink, and trying would take a quarter of the time to write them.
+_COMPRESSED = [
+    *_REPEATING,
+    *("round", "delivered", "bytes", "payload", "value", "copies.list.element.extra"),
+]
 
 
-class _Held(NamedTuple):
+class _Held(msgspec.Struct, gc=False):
     """A round that is not yet written."""
 
     traffic: RoundTraffic
@@ -73,6 +78,7 @@ class LogWriter(Observer):
         self._most_bytes = (settings.megabytes or math.inf) * 1e6
         first, last = settings.rounds or (0, None)
         self._first, self._last = first, math.inf if last is None else last
+        self._batch_limit = min(_BATCH_MEMORY, self._most_bytes)
         self._fingerprint = Fingerprint()
         self._file: pq.ParquetWriter | None = None
         self._round = 0
@@ -163,7 +169,7 @@ class LogWriter(Observer):
         self._batch.append(held.traffic)
         self._rows += held.rows
         self._batch_memory += held.memory
-        if self._batch_memory >= min(_BATCH_MEMORY, self._most_bytes):
+        if self._batch_memory >= self._batch_limit:
             self._flush()
 
     def _flush(self) -> None:
@@ -179,7 +185,7 @@ class LogWriter(Observer):
             self._file = pq.ParquetWriter(
                 self._partial,
                 schema,
-                compression="lz4",
+                compression=dict.fromkeys(_COMPRESSED, "lz4"),
                 use_dictionary=_REPEATING,
                 dictionary_pagesize_limit=2**30,
                 write_statistics=["round"],
