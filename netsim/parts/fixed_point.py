@@ -22,11 +22,12 @@ class FixedPoint:
         self.step = 2.0**-fraction
         """Each term is rounded down to a multiple of this."""
         self._fraction = fraction
-        self._scales = 2.0 ** (fraction - np.arange(0, bits + 1, _LIMB))[:, None]
+        self._scales = 2.0 ** -np.arange(0, bits + 1, _LIMB)[:, None]
 
     def encode(self, values: NDArray[np.float64]) -> int:
         """The sum of floor(entry × 2^fraction) × 2^(its place), negative entries included."""
-        shifted = np.floor(self._scales * values)
+        # Whole steps first, or a tiny negative entry would underflow to zero in its upper limbs.
+        shifted = np.floor(self._scales * np.floor(values / self.step))
         limbs = shifted[:-1] - shifted[1:] * 2.0**_LIMB
         signs = _sign_bits(self.width, len(values))
         return (int.from_bytes(limbs.astype("<u4").tobytes("F"), "little") ^ signs) - signs

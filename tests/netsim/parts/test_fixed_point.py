@@ -3,7 +3,7 @@ from math import floor
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from netsim.parts import FixedPoint
@@ -12,6 +12,7 @@ vectors = st.lists(st.lists(st.floats(-1e12, 1e12), min_size=3, max_size=3), min
 
 
 @given(vectors, st.sampled_from([(48, 16), (48, 80), (80, 176), (64, 0)]))
+@example([[0.0, 1.0, -2e-313]], (80, 176))
 def test_integer_sums_equal_exact_rational_sums(vectors, bits):
     numbers, unit = FixedPoint(*bits), 2 ** bits[1]
     total = sum(numbers.encode(np.array(vector)) for vector in vectors) % 256 ** (3 * numbers.width)

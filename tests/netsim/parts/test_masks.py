@@ -63,6 +63,8 @@ def test_a_parent_can_unmask_exactly_the_members_that_have_no_other_neighbour(gr
                 seen -= mask * ((adder in subtree) - (subtracter in subtree))
         unmasked = (seen % 2**128) >> 64
         assert (unmasked == secret(id)) == masks.exposed == (graph.degree[id] == 1)
+        if masks.covered:
+            assert unmasked != sum(map(secret, subtree))
         if not masks.exposed:
             assert any(id in pair and parent not in pair for pair in seeds)
 
