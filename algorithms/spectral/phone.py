@@ -14,9 +14,13 @@ from algorithms.spectral.communities.sizes import balanced_side, join_neighbor
 from algorithms.spectral.group import Floats, Group, Units, census, group_means, sides_of, those_on
 from algorithms.spectral.params import Params
 from netsim import Id, Message, Next, StateMachine, state
-from netsim.parts import Tree, share_masks, span
+from netsim.parts import Masks, Tree, share_masks, span
 
 _MOST_JOINS = 32
+_LEAST_CROWD = 10
+"""A total over fewer phones says too much of each one's risk."""
+_MOST_RISK = 1000.0
+"""Relative to the component's mean, which may have been taken without this phone."""
 
 
 class Regroup(Message, frozen=True):
@@ -58,7 +62,13 @@ class Phone(StateMachine):
         # Plain modularity would demand ever cleaner borders as the component grows.
         expected = max(border.within_component, 0.1 * border.within_group)
         # Even a random graph has cuts that chance does not explain, but not such deep ones.
-        ceiling = (0.7 if border.clear else 0.4) * border.within_group
+        if not border.clear:
+            depth = 0.65
+        elif border.within_component < 0.5 * border.within_group:
+            depth = min(0.65, border.noise)
+        else:  # To leave most of a component in one group is the worse mistake.
+            depth = min(0.3, 0.7 * border.noise)
+        ceiling = (1 - depth) * border.within_group
         return border.weight < min(self.params.resolution * border.risk * expected, ceiling)
 
     @state
@@ -91,8 +101,8 @@ class Phone(StateMachine):
         if self.neighbors:
             masks = await share_masks(self.tree)
             self.exposed = masks.exposed
-            hides = masks.exposed and not bisects
-            self.units: Units = await census(masks, None if hides else self.risk)
+            tells = bisects or _hides_risk(masks)
+            self.units: Units = await census(masks, self.risk if tells else None)
             self.risk /= self.units.risk
             self.group = Group.of(masks, self.units)
         return self.bisect if bisects else self.split
@@ -126,13 +136,15 @@ class Phone(StateMachine):
         if not self.among:
             self.volume = sum(self.weights.values()) / self.units.degree if self.neighbors else 0
             return self.refine
-        entries, clear, self.volume = await embed(self.group, self._risk_among(self.among))
+        entries, clear, noise, self.volume = await embed(self.group)
         if not len(entries):
             return self.refine
         cell, count = self._cell(entries), 2 * len(entries)
         around = await sides_of(self, cell, self.among)
-        risk = self._risk_among(those_on(cell, around))
-        rule = Rule(self.separates, clear, self.component.size)
+        # The root sees each cell's total. Where a risk might show, the mean stands in for it.
+        tells = _hides_risk(self.group.masks) and len(those_on(cell, around)) > 1
+        risk = min(self.risk, _MOST_RISK) if tells else 1.0
+        rule = Rule(self.separates, clear, noise, self.component.size)
         parts = await join_cells(self.group, cell, count, around, risk, rule)
         if not any(parts):
             return self.refine
@@ -164,7 +176,7 @@ class Phone(StateMachine):
     async def shrink(self) -> Next:
         assert self.params.max_size
         await self._form_group()
-        embedding = await embed(self.group, self._risk_among(self.among))
+        embedding = await embed(self.group)
         side = await balanced_side(self.group, embedding.entries, self.params.max_size)
         self.among = those_on(side, await sides_of(self, side, self.among))
         return self.settle
@@ -204,10 +216,6 @@ class Phone(StateMachine):
             self.group = Group.of(await share_masks(self.tree), self.units)
             self.exposed |= self.group.masks.exposed
 
-    def _risk_among(self, contacts: tuple[Id, ...]) -> float:
-        """In a total over fewer than three phones a risk would show, so the mean stands in."""
-        return self.risk if len(contacts) > 1 else 1.0
-
     def _cell(self, entries: Floats) -> int:
         cell = self.cut(entries)
         if cell not in range(2 * len(entries)):
@@ -222,6 +230,10 @@ class Phone(StateMachine):
         if self.params.mean_of or not is_last:
             self.among = those_on(side, await sides_of(self, side, self.among))
         return is_last
+
+
+def _hides_risk(masks: Masks) -> bool:
+    return masks.covered and masks.tree.size >= _LEAST_CROWD
 
 
 def _token(label: int) -> str:

@@ -35,8 +35,8 @@ def ritz_terms(v: Floats, kv: Floats, mass: float, *more: float) -> Floats:
     return terms
 
 
-def solve_ritz(total: Floats, count: int) -> Ritz:
-    """From the sum of all phones' `ritz_terms` of `count` vectors."""
+def solve_ritz(total: Floats, count: int, error: float = 0.0) -> Ritz:
+    """From the sum of all phones' `ritz_terms` of `count` vectors, each total within `error`."""
     _, _, weighted = _places(count, 0)
     moments, stiffness = _symmetric(total, count + 1), _symmetric(total[weighted:], count)
     mass, gram = moments[0, 0], moments[1:, 1:]
@@ -47,7 +47,7 @@ def solve_ritz(total: Floats, count: int) -> Ritz:
     spreads, axes = np.linalg.eigh(
         scale[:, None] * (gram - mass * np.outer(center, center)) * scale
     )
-    kept = spreads > _DEPENDENT * max(spreads[-1], 1)
+    kept = spreads > max(_DEPENDENT * max(spreads[-1], 1), 1e3 * error * scale.max() ** 2)
     basis = scale[:, None] * axes[:, kept] / np.sqrt(spreads[kept])
     values, vectors = np.linalg.eigh(basis.T @ stiffness @ basis)
     return Ritz(values, center, basis @ vectors, float(mass))

@@ -27,12 +27,15 @@ class Border(NamedTuple):
     """The geometric mean of the two parts' mean risks, where the component's is 1."""
     clear: bool
     """Whether the eigenvectors that made them stand out from noise."""
+    noise: float
+    """The second eigenvalue of the group's walk, were its links random. Small if it is dense."""
     sizes: tuple[int, int]
 
 
 class Rule(NamedTuple):
     separates: Callable[[Border], bool]
     clear: bool
+    noise: float
     component_volume: float
 
 
@@ -97,6 +100,7 @@ def _next_to_join(links: Floats, tallies: Floats, rule: Rule) -> tuple[int, int]
             within_component=volume[a] * volume[b] / rule.component_volume,
             risk=sqrt(mass[a] * mass[b] / (volume[a] * volume[b])),
             clear=rule.clear,
+            noise=rule.noise,
             sizes=(int(size[a]), int(size[b])),
         )
         if not rule.separates(border):

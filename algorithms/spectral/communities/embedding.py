@@ -1,10 +1,10 @@
 """Approximate low eigenvectors of a group, from one run of smoothing and one masked sum.
 
-The smoothing uses only link weights. Risk enters in the sum, so it leaves no trace in the vectors
-that neighbours send each other.
+A phone's mass is its contact time. Were risk a factor of it, the root's answer would give the
+members of a small group enough equations to solve for each other's risks.
 """
 
-from functools import cache
+from functools import cache, partial
 from math import sqrt
 from typing import NamedTuple
 
@@ -16,17 +16,18 @@ from netsim import Message
 from netsim.parts import FixedPoint
 
 _BLOCK = 8
-_DAMPED = 0.3
+_DAMPED = 0.15
 """The smoothing damps the eigenvalues of the walk from -1 up to this."""
-_LEAST_ROUNDS = 10
-_NOISE_MARGIN = 1.25
-_NUMBERS = FixedPoint(48, 80)
+_LEAST_ROUNDS = 12
+_NOISE_MARGIN = 1.15
+_NUMBERS = FixedPoint(48, 112)
 
 
 class Axes(Message, frozen=True):
     center: Floats
     mix: Floats
     clear: bool
+    noise: float
     volume: float
 
 
@@ -36,41 +37,50 @@ class Embedding(NamedTuple):
     Every vector has a mean square of 1."""
     clear: bool
     """Whether any stands out."""
+    noise: float
+    """The second eigenvalue of the walk, were the group's links random."""
     volume: float
     """The weight of all links of the group's phones, including those that leave it."""
 
 
-async def embed(group: Group, risk: float) -> Embedding:
-    phone, degree = group.phone, group.degree
-    rounds = _LEAST_ROUNDS + 2 * group.tree.height
+async def embed(group: Group) -> Embedding:
+    phone, degree, size = group.phone, group.degree, group.tree.size
+    steps = _low_pass(_LEAST_ROUNDS + 2 * group.tree.height)
     start = group.random(_BLOCK) / sqrt(degree)
-    outcome = await phone.iterate(group.walk, start, rounds + 1, _low_pass(rounds))
-    walked, v, _ = checked(phone, outcome)
+    walked, v, _ = checked(phone, await phone.iterate(group.walk, start, len(steps), steps))
     weights = phone.weights
     echo = sum([weights[other] ** 2 for other in group.tree.neighbors]) / group.unit**2 / degree
     volume = sum(weights.values()) / group.unit
-    terms = ritz_terms(v, degree * (v - walked), risk * degree, degree, echo, volume)
-    axes: Axes = await group.masks.sum(terms, _choose_axes, _NUMBERS)
-    return Embedding((v - axes.center) @ axes.mix, axes.clear, axes.volume)
+    terms = ritz_terms(v, degree * (v - walked), degree, echo, volume)
+    axes: Axes = await group.masks.sum(terms, partial(_choose_axes, size), _NUMBERS)
+    return Embedding((v - axes.center) @ axes.mix, axes.clear, axes.noise, axes.volume)
 
 
 @cache
 def _low_pass(rounds: int) -> Floats:
-    """Chebyshev's recurrence, scaled to keep a constant vector, and then a plain step."""
+    """A difference, then Chebyshev's recurrence, and then a plain step.
+
+    The difference removes the constant vector, beside which the others would round away.
+    """
     slope, shift = 2 / (1 + _DAMPED), (1 - _DAMPED) / (1 + _DAMPED)
     ratio = 1 / (slope + shift)
-    steps = [(slope * ratio, shift * ratio, 0.0)]
-    for _ in range(rounds - 1):
+    steps = [(-1.0, 1.0, 0.0), (slope * ratio, shift * ratio, 0.0)]
+    for _ in range(rounds - 2):
         last, ratio = ratio, 1 / (2 * (slope + shift) - ratio)
         steps.append((2 * slope * ratio, 2 * shift * ratio, -last * ratio))
     return np.array([*steps, (1, 0, 0)])
 
 
-def _choose_axes(total: Floats) -> Axes:
-    ritz = solve_ritz(total, _BLOCK)
-    inner, echo, volume = total[-3:].tolist()
-    # Where links are random and a walk is back after two steps with chance q,
-    # the walk's eigenvalues reach 2 √(q (1 - q)).
-    q = min(_NOISE_MARGIN * echo / inner, 0.5)
-    clear = int(np.sum(1 - ritz.values * ritz.mass / inner > 2 * sqrt(q * (1 - q))))
-    return Axes(ritz.center, ritz.mix[:, : max(clear, 1)] * sqrt(ritz.mass), clear > 0, volume)
+def _choose_axes(size: int, total: Floats) -> Axes:
+    ritz = solve_ritz(total, _BLOCK, error=size * _NUMBERS.step)
+    echo, volume = total[-2:].tolist()
+    # The chance that a walk is back after two steps, beyond that of landing there at random.
+    back = max(echo / ritz.mass - 1 / size, 0)
+    clear = int(np.sum(1 - ritz.values > _reach(_NOISE_MARGIN * back)))
+    mix = ritz.mix[:, : max(clear, 1)] * sqrt(ritz.mass)
+    return Axes(ritz.center, mix, clear > 0, _reach(back), volume)
+
+
+def _reach(back: float) -> float:
+    """The largest eigenvalue below 1 of a walk on random links (Kesten's bound for a tree)."""
+    return 2 * sqrt(back * (1 - back)) if back < 0.5 else 1.0

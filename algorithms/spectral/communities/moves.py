@@ -13,7 +13,7 @@ _WILLING = 180
 class Label(Stamped, frozen=True):
     label: int
     share: float
-    """The group's share of its component's contact, when the splits ended."""
+    """The group's share of its component's contact, as far as the sender knows."""
 
 
 class Stay(Stamped, frozen=True):
@@ -45,7 +45,11 @@ async def move(
         for sender, message in zip(senders, inbox.payloads, strict=True):
             if message.stamp != phone.round - 1:
                 phone.fail(f"the Label from {sender!r} is stale")
-            labels[sender], shares[message.label] = message.label, message.share
+            labels[sender] = message.label
+            shares[message.label] = max(message.share, shares.get(message.label, 0))
+        # A group that kept its first share while it grew could draw in a whole dense network.
+        for message in inbox.payloads:
+            shares[message.label] += 1 / component.size
     counts = await exchange(phone, Stay(phone.round, made), neighbors)
     if sum([stay.moves for stay in counts.values()]) != seen:
         phone.fail("a neighbour's Label is missing")
@@ -61,7 +65,7 @@ def _best_label(
 ) -> int:
     """The largest gain in modularity among groups to which the phone has no less contact.
 
-    The shares go stale as phones move, so by the gain alone a small group would draw in everyone.
+    A phone sees only some of the moves, so the shares are too rough to decide by the gain alone.
     """
     contact = {own: 0.0}
     for other, label in labels.items():

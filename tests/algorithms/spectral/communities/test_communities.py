@@ -35,6 +35,17 @@ def test_a_graph_without_communities_stays_whole(groups, graph):
     assert len(groups(graph)) == 1
 
 
+@pytest.mark.parametrize("blocks", [(4, 30, 0.9, 0.35), (2, 60, 0.7, 0.4)])
+def test_dense_communities_with_much_contact_between_them(groups, blocks):
+    graph = nx.planted_partition_graph(*blocks, seed=1)
+    assert ari(graph, "block", groups(graph)) > 0.9
+
+
+def test_moves_do_not_let_one_group_swallow_a_dense_network(groups):
+    graph = nx.planted_partition_graph(10, 25, 0.7, 0.2, seed=1)
+    assert all(max(map(len, groups(graph, seed))) <= 75 for seed in range(3))
+
+
 def test_a_long_ring_of_cliques_has_no_resolution_limit(groups):
     cliques = {frozenset(range(start, start + 6)) for start in range(0, 360, 6)}
     assert groups(nx.ring_of_cliques(60, 6)) == cliques
