@@ -5,11 +5,12 @@ the members, and that comes out right only if every term arrived once and all ma
 """
 
 from hashlib import shake_128
+from typing import Self
 
 import numpy as np
 
 from netsim import Message
-from netsim.parts import Masks, Stamped
+from netsim.parts import Masks, Stamped, Tree, share_masks
 
 _HALF = 32
 _ALL_ONES = 2**64 - 1
@@ -27,12 +28,29 @@ class Total(Stamped, frozen=True):
 class DailyCount:
     """All members of the tree call `of` in the same round. They may leave it in different ones."""
 
-    def __init__(self, masks: Masks) -> None:
+    def __init__(self, masks: Masks, abstains: bool) -> None:
         self._masks, self._tree = masks, masks.tree
         self._coming: list[int] = []
         self.size = masks.tree.size
-        self.abstains = masks.exposed
-        """No mask hides a term from a phone's only neighbour, so such a phone keeps its flag."""
+        self.abstains = abstains
+        """Whether the phone keeps its flag out of the total."""
+
+    @classmethod
+    async def agreed(cls, tree: Tree) -> Self:
+        """Share the masks. A phone abstains if it lies in a branch that has no cycle.
+
+        No mask leaves such a branch, so the phone that it hangs on could read its total.
+        """
+        masks = await share_masks(tree)
+        covered_below: list[int] = []
+
+        def fold(below: list[int]) -> int:
+            covered_below.extend(below)
+            return masks.covered + sum(below)
+
+        covered = await tree.collect(fold, int)
+        ways_to_cycles = sum(map(bool, [*covered_below, covered - sum(covered_below)]))
+        return cls(masks, tree.size > 1 and not masks.covered and ways_to_cycles < 2)
 
     async def of(self, flag: bool, day: int) -> int:
         """How many members raise their flag."""

@@ -10,7 +10,7 @@ from algorithms.pandemic.regrouping import RegroupingPhone
 from algorithms.spectral import Regroup
 from algorithms.spectral.group import sides_of, those_on
 from netsim import Id, Message, Next, state
-from netsim.parts import Stamped, share_masks, span, wait_until
+from netsim.parts import Stamped, span, wait_until
 
 
 class Morning(Message, frozen=True):
@@ -60,6 +60,7 @@ class Phone(RegroupingPhone):
         self.plan: Params = self.params  # type: ignore[assignment]
         self.params = self.plan.groups
         self.policy = self.plan.policies[self.plan.policy]
+        self.window = self.plan.testing.window
         self.count: DailyCount | None = None
         self.positive_on = -inf
         self.until = 0.0
@@ -79,7 +80,7 @@ class Phone(RegroupingPhone):
             self.tree = await span(self, self.among, patience=self.params.patience)
         elif self.plan.regroup_from == "last":
             self.remember()
-        self.count = DailyCount(await share_masks(self.tree))
+        self.count = await DailyCount.agreed(self.tree)
         self.publish(Grouped(self.tree.label, self.count.abstains))
         return self.watch
 
@@ -99,7 +100,7 @@ class Phone(RegroupingPhone):
 
     async def _decide(self, day: int) -> None:
         policy, count, dawn = self.policy, self.count, self.round
-        is_case = day - self.positive_on < self.plan.testing.window
+        is_case = day - self.positive_on < self.window
         cases, size = (await count.of(is_case, day), count.size) if count else (int(is_case), 1)
         warned = False
         if policy.traces:

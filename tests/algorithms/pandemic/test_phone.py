@@ -68,11 +68,16 @@ def test_subtotals_look_random_and_cost_two_messages_a_day(pandemic, town, recor
     assert run.traffic.by_state["watch"].messages == 2 * len(values)
 
 
-def test_a_phone_with_one_neighbour_keeps_its_result(recorder):
-    disease = {"r0": 0, "first_cases": 4, "latent_days": 1}
+@settings(max_examples=25)
+@given(size=st.integers(2, 10), extra=st.integers(0, 3), seed=st.integers(0, 999))
+def test_only_phones_on_or_between_cycles_give_their_results(size, extra, seed):
+    graph = nx.random_labeled_tree(size, seed=seed)
+    graph.update(nx.gnm_random_graph(size, extra, seed=seed))
+    disease = {"r0": 0, "first_cases": size, "latent_days": 1}
     params = {"days": 2, "disease": disease, "testing": {"found": 1, "delay": 0}}
-    run = simulate(nx.lollipop_graph(3, 1), "pandemic", params=params)
-    assert [run.results[id].cases for id in range(4)] == [3, 3, 3, 4]
+    run = simulate(graph, "pandemic", params=params, seed=seed)
+    core = nx.k_core(graph, 2)
+    assert all(run.results[id].cases == len(core) + (id not in core) for id in graph)
 
 
 def test_the_check_notices_a_wrong_count(pandemic, town, monkeypatch):
