@@ -1,9 +1,9 @@
 """What every sweep's report and summary say, whatever its protocol."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from difflib import get_close_matches
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 from netsim.figures import Bars, Figure, Lines, Table
@@ -14,6 +14,7 @@ from netsim.sweep.tables import measure_names, numeric_names
 
 MEASURES_SHOWN = 3
 MAX_CURVES = 12
+MAX_PANELS = 6
 
 _FAILURE_LINES = 4
 _INTERVALS = "Means with 95% intervals, over the runs that finished."
@@ -31,6 +32,7 @@ class Overview:
         wanted = manifest.show or ["rounds", "messages", *own[:MEASURES_SHOWN]]
         wanted = ["ok", *wanted] if self.failed else wanted
         self.shown = [name for name in dict.fromkeys(wanted) if name in numeric]
+        self._has_own_figures = bool(sweep.figures())
         self._short = _short_names(rows.axes, [*self.shown, "runs"])
 
     def verdict(self) -> str:
@@ -62,7 +64,7 @@ class Overview:
         columns["runs"] = [len(runs) for runs in self.settings.values()]
         for name in self.shown:
             columns[name] = [str(runs.mean(name)) for runs in self.settings.values()]
-        caption = f"{_INTERVALS} `ok` is the share of all runs that ended well and passed."
+        caption = f"{_INTERVALS} The column ok is the share of all runs that ended well and passed."
         return Table(title="Means", caption=caption if self.failed else _INTERVALS, columns=columns)
 
     def figures(self) -> Iterator[Figure]:
@@ -74,12 +76,34 @@ class Overview:
             numeric = [axis for axis in self._axes(number) if counts.get(axis, 0) > 1]
             best = max(numeric, key=lambda axis: (uses[axis], counts[axis]), default=None)
             along.setdefault(best, []).append(number)
-        for name in self.shown if len(self.settings) > 1 else ():
-            for axis, numbers in along.items():
+        panels = [
+            (axis, part) for axis, whole in along.items() for part in self._panels(whole, axis)
+        ]
+        more = len(panels) > MAX_PANELS
+        # A few of many charts say little, so they give way to those that the protocol has drawn.
+        if len(self.settings) > 1 and not (more and self._has_own_figures):
+            caption = _INTERVALS + f" The first {MAX_PANELS} of {len(panels):,} such charts." * more
+            for name, (axis, numbers) in product(self.shown, panels[:MAX_PANELS]):
                 if any(self.settings[number].mean(name).runs for number in numbers):
-                    yield self._curves(name, axis, numbers) if axis else self._bars(name, numbers)
+                    yield self._chart(name, axis, numbers, caption)
         yield self.means()
         yield from self._differences()
+
+    def _panels(self, numbers: list[int], along: str | None) -> Iterator[list[int]]:
+        """Too many curves for one chart are parted by the first axis in which they differ."""
+        differing = [axis for axis in self._differing(numbers) if axis != along]
+        curves = {self._label(number, differing) for number in numbers}
+        if len(curves) <= MAX_CURVES or len(differing) < 2:
+            yield numbers
+            return
+        parts: dict[str, list[int]] = {}
+        for number in numbers:
+            parts.setdefault(self._label(number, differing[:1]), []).append(number)
+        for part in parts.values():
+            yield from self._panels(part, along)
+
+    def _differing(self, numbers: Sequence[int]) -> list[str]:
+        return [a for a in self.rows.axes if len({self._label(n, [a]) for n in numbers}) > 1]
 
     def _values_along(self, axis: str) -> set[Any]:
         return {self._value(n, axis) for n in self.settings if axis in self._axes(n)}
@@ -87,34 +111,19 @@ class Overview:
     def _is_numeric(self, axis: str) -> bool:
         return all(type(value) in (int, float) for value in self._values_along(axis))
 
-    def _curves(self, name: str, axis: str, numbers: Sequence[int]) -> Lines:
+    def _chart(self, name: str, axis: str | None, numbers: Sequence[int], caption: str) -> Figure:
+        """What all its settings share goes into the title, and the rest into their labels."""
+        differing = self._differing(numbers)
+        shared = self._label(numbers[0], set(self.rows.axes) - {*differing, axis})
+        title = name + f" against {axis}" * bool(axis) + f" ({shared})" * bool(shared)
         groups: dict[str, Rows] = {}
         for number in numbers:
-            groups.setdefault(self._label(number, axis), Rows()).extend(self.settings[number])
-        series = [r.series(label, axis, name) for label, r in groups.items() if r.mean(name).runs]
-        only = f" ({series[0].name})" if len(series) == 1 and series[0].name else ""
-        means = [mean for curve in series for mean in curve.y if mean == mean]
-        cut = f" The first {MAX_CURVES} of {len(series):,} curves." * (len(series) > MAX_CURVES)
-        return Lines(
-            title=f"{name} against {axis}{only}",
-            caption=_INTERVALS + cut,
-            x_label=axis,
-            y_label=name,
-            series=series[:MAX_CURVES],
-            log_x=_is_geometric(sorted({x for curve in series for x in curve.x})),
-            log_y=0 < 100 * min(means, default=0) < max(means, default=0),
-        )
-
-    def _bars(self, name: str, numbers: Sequence[int]) -> Bars:
-        means = [self.settings[number].mean(name) for number in numbers]
-        return Bars(
-            title=name,
-            caption=_INTERVALS,
-            y_label=name,
-            labels=[self._label(number) for number in numbers],
-            values=[each.mean for each in means],
-            low=[each.low for each in means],
-            high=[each.high for each in means],
+            label = self._label(number, set(differing) - {axis})
+            groups.setdefault(label, Rows()).extend(self.settings[number])
+        return (
+            _curves(title, caption, groups, name, axis)
+            if axis
+            else _bars(title, caption, groups, name)
         )
 
     def _differences(self) -> Iterator[Table]:
@@ -158,8 +167,8 @@ class Overview:
     def _value(self, number: int, axis: str) -> Any:
         return self.manifest.settings[number - 1].values[axis]
 
-    def _label(self, number: int, without: str | None = None) -> str:
-        values = {axis: self._value(number, axis) for axis in self._axes(number) if axis != without}
+    def _label(self, number: int, axes: Container[str]) -> str:
+        values = {axis: self._value(number, axis) for axis in self._axes(number) if axis in axes}
         return ", ".join(
             value if isinstance(value, str) else f"{self._short[axis]} {_text(value)}"
             for axis, value in values.items()
@@ -172,6 +181,34 @@ class Overview:
             ]
             for axis in self.rows.axes
         }
+
+
+def _curves(title: str, caption: str, groups: dict[str, Rows], name: str, axis: str) -> Lines:
+    series = [r.series(label, axis, name) for label, r in groups.items() if r.mean(name).runs]
+    means = [mean for curve in series for mean in curve.y if mean == mean]
+    cut = f" The first {MAX_CURVES} of {len(series):,} curves." * (len(series) > MAX_CURVES)
+    return Lines(
+        title=title,
+        caption=caption + cut,
+        x_label=axis,
+        y_label=name,
+        series=series[:MAX_CURVES],
+        log_x=_is_geometric(sorted({x for curve in series for x in curve.x})),
+        log_y=0 < 100 * min(means, default=0) < max(means, default=0),
+    )
+
+
+def _bars(title: str, caption: str, groups: dict[str, Rows], name: str) -> Bars:
+    means = [rows.mean(name) for rows in groups.values()]
+    return Bars(
+        title=title,
+        caption=caption,
+        y_label=name,
+        labels=list(groups),
+        values=[each.mean for each in means],
+        low=[each.low for each in means],
+        high=[each.high for each in means],
+    )
 
 
 def _short_names(axes: Sequence[str], others: Sequence[str]) -> dict[str, str]:

@@ -49,3 +49,17 @@ def test_cases_share_a_chart_along_an_axis_that_all_have(scenario):
 def test_a_misspelt_column_is_pointed_out(scenario):
     [(_, note)] = overview(scenario("{show: [scor]}"), lambda _: 1).facts()
     assert note.endswith("`scor`; try score")
+
+
+def test_many_curves_are_parted_into_charts_whose_titles_say_what_they_share(scenario):
+    vary = "{protocol.mode: [%s], max_rounds: {from: 1, to: 7}, protocol.x: {from: 1, to: 8}}"
+    *charts, _ = overview(scenario(f"{{vary: {vary % 'old, new'}}}"), lambda _: 1).figures()
+    assert [c.title for c in charts] == [f"score against protocol.x ({m})" for m in ("old", "new")]
+    assert [series.name for series in charts[1].series] == [f"max_rounds {n}" for n in range(1, 8)]
+
+    path = scenario(f"{{vary: {vary % 'a, b, c, d, e, f, g'}}}")
+    *charts, _ = overview(path, lambda _: 1).figures()
+    assert len(charts) == 6
+    assert charts[0].caption.endswith("The first 6 of 7 such charts.")
+    Path("figures.json").write_text('[{"kind": "table", "title": "Its own", "columns": {}}]')
+    assert [figure.title for figure in overview(path, lambda _: 1).figures()] == ["Means"]
