@@ -28,6 +28,8 @@ class Series(Struct, frozen=True):
     y: Column
     low: Column = None
     high: Column = None
+    like: str = ""
+    """Makes it a dashed reference curve, in the colour of the earlier series of this name."""
 
 
 class Lines(Chart, frozen=True, kw_only=True):

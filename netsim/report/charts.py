@@ -58,10 +58,19 @@ def _lines(axes: Axes, figure: Lines) -> None:
     if figure.log_y:
         axes.set_yscale("log", nonpositive="mask")
     entries, bands = [], []
+    shades: dict[str, str] = {}
+    drawn: set[bytes] = set()
     for number, series in enumerate(figure.series):
-        x, shade = _numbers(series.x), colour(number)
-        dots = "o" if len(x) <= 40 else ""
-        [line] = axes.plot(x, _numbers(series.y), color=shade, lw=1.6, marker=dots, markersize=3)
+        x, y = _numbers(series.x), _numbers(series.y)
+        shade = shades[series.name] = shades.get(series.like, colour(number))
+        dots = "o" if len(x) <= 40 and not series.like else ""
+        [line] = axes.plot(x, y, color=shade, lw=1.6, marker=dots, markersize=3)
+        if series.like:
+            line.set(linestyle="--", linewidth=1.1)
+        elif (course := x.tobytes() + y.tobytes()) in drawn:  # It would hide an earlier curve.
+            line.set_linestyle((0, (4, 4)))
+        else:
+            drawn.add(course)
         if series.low is not None and series.high is not None:
             bands.append((x, _numbers(series.low), _numbers(series.high), shade))
         entries.append((line, series.name))

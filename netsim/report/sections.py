@@ -78,7 +78,7 @@ def _figure(figure: Lines | Scatter | Bars | Table) -> Element:
         source = "data:image/svg+xml;base64," + base64.b64encode(picture(figure)).decode()
         body = tag("img.chart", src=source, alt=clipped(figure.title, 200))
     card = _card(figure.title, body, tag("p.muted", figure.caption))
-    if isinstance(figure, Table) and len(figure.columns) > 5:
+    if isinstance(figure, Table) and len(figure.columns) > 4:
         card.set("class", "card wide")
     return card
 
