@@ -62,17 +62,18 @@ def _against(size: str, rows: Rows, case: str) -> Iterator[Figure]:
         messages.append(runs.series(exchange, size, "messages"))
         if exchange in _FORMULAS:
             predicted = Rows(row | {"formula": formula(row)} for row in runs)
-            formulas.append(predicted.series(f"{exchange}: formula", size, "formula"))
+            curve = predicted.series(exchange, size, "formula")
+            formulas.append(Series(f"{exchange}: formula", curve.x, curve.y, like=exchange))
         seconds.append(runs.series(exchange, size, "seconds"))
     where = f"against {_SIZES[size]}" + f" ({case})" * bool(case)
     yield Lines(
         title=f"Messages {where}",
         caption="Every message sent. The formulas leave out answers, and the steps that the paper "
-        "lacks; `parallel` also counts a question to all sites once.",
+        "lacks; that of parallel also counts a question to all sites once.",
         x_label=_SIZES[size],
         y_label="messages",
         log_y=True,
-        series=_coinciding(messages) + formulas,
+        series=messages + formulas,
     )
     yield Lines(
         title=f"Time {where}",
@@ -81,11 +82,3 @@ def _against(size: str, rows: Rows, case: str) -> Iterator[Figure]:
         y_label="CPU seconds",
         series=seconds,
     )
-
-
-def _coinciding(curves: list[Series]) -> list[Series]:
-    """Equal curves become one with all their names, or one would hide the other."""
-    names: dict[tuple[Any, ...], list[str]] = {}
-    for curve in curves:
-        names.setdefault((tuple(curve.x), tuple(curve.y)), []).append(curve.name)
-    return [Series(", ".join(each), x, y) for (x, y), each in names.items()]

@@ -57,10 +57,10 @@ def _chart(kind: str, curves: list[Series]) -> Lines:
     claim = [lowest.y[0] * log(n, lowest.x[0]) for n in lowest.x]
     return Lines(
         title="Rounds against n" + f" ({kind})" * bool(kind),
-        caption="Means with 95% intervals. `printed` takes its fixed rounds, right or wrong.",
+        caption="Means with 95% intervals. The printed solver has a fixed number of rounds.",
         x_label="phones",
         y_label="rounds",
         log_x=True,
         log_y=True,
-        series=[*curves, Series("growth as log n", lowest.x, claim)],
+        series=[*curves, Series("growth as log n", lowest.x, claim, like=lowest.name)],
     )

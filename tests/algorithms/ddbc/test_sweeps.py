@@ -12,7 +12,7 @@ def test_figure_3_has_every_exchange_beside_the_papers_formulas(tmp_path):
     assert curves["parallel: formula"] == [76] * 5
     assert curves["mobile: formula"] == [6, 9, 12, 15, 18]
     assert curves["mobile"] == sweep.rows().by("protocol.exchange")["mobile",].column("messages")
-    assert "sequential, parallel" in curves
+    assert curves["sequential"] == curves["parallel"]
     assert len(seconds["series"]) == 4
     assert table["columns"]["equal to it"] == table["columns"]["runs"] == [5, 5, 5]
     assert len(list((tmp_path / "figures").glob("*.png"))) == 2
