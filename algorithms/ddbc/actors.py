@@ -166,7 +166,7 @@ class Hub(Party):
         return self.finish()
 
     def report(self) -> dict[str, Any]:
-        return {"k": self.clustering.k}
+        return {"measures": {"k": self.clustering.k, "distinct_points": self.clustering.points}}
 
 
 def unstack(stacked: Ints, stack: Stack, sizes: dict[str, int]) -> list[Ints]:

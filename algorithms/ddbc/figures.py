@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.ddbc.data.arrays import Floats
+from algorithms.ddbc.data.arrays import Floats, Ints
 from algorithms.ddbc.joined import Joined
 from netsim.figures import Figure, Scatter, Table
 
@@ -42,8 +42,8 @@ def _points(joined: Joined, scaled: bool) -> Scatter:
     columns = {name: values[shown] for name, values in joined.values.items()}
     columns = {name: values for name, values in columns.items() if np.ptp(values)} or columns
     if len(columns) > 2:
-        plane = _principal_plane(np.array(list(columns.values())), scaled)
-        columns = {"first principal component": plane[0], "second principal component": plane[1]}
+        plane = _widest_plane(np.array(list(columns.values())), joined.clusters[shown], scaled)
+        columns = {"first mix of the coordinates": plane[0], "second mix": plane[1]}
     axes = [*columns.items(), ("cluster", joined.clusters[shown].astype(np.float64))]
     (x_label, x), (y_label, y) = axes[:2]
     (x_cells, x_middles), (y_cells, y_middles) = _cells(x), _cells(y)
@@ -74,10 +74,13 @@ def _cells(values: Floats) -> tuple[Any, Floats]:
     return cells, low + (np.arange(CELLS) + 0.5) * width
 
 
-def _principal_plane(values: Floats, scaled: bool) -> Floats:
+def _widest_plane(values: Floats, clusters: Ints, scaled: bool) -> Floats:
+    """The projection that spreads the clusters' means most, and after them the rows."""
     values = values - values.mean(axis=1, keepdims=True)
     values /= np.abs(values).max(axis=1 if scaled else None, keepdims=True)  # Against overflow.
     if scaled:
         values /= values.std(axis=1, keepdims=True)
-    plane: Floats = np.linalg.eigh(values @ values.T)[1][:, :-3:-1].T @ values
+    sums = np.array([np.bincount(clusters, column) for column in values])
+    spread = sums / np.bincount(clusters) @ sums.T + values @ values.T / 100
+    plane: Floats = np.linalg.eigh(spread)[1][:, :-3:-1].T @ values
     return plane

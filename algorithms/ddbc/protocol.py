@@ -101,28 +101,29 @@ class Ddbc(Protocol):
 
         if (joined := self.joined(run)) is None:
             return {}
-        hub = run.results[BROKER if self.params.exchange == "broker" else INITIATOR]
         measures = {
             "clusters": int(joined.clusters.max()) + 1,
             "cluster_sizes": [each["rows"] for each in joined.descriptions],
             "outliers": int(joined.outliers.sum()),
             "unclustered_rows": int((joined.clusters < 0).sum()),
-            "k": hub["k"],
+            **self._hub_measures(run),
         }
         if self.params.exchange != "broker":
             from algorithms.ddbc.paper.cost import counted_like_paper
 
             measures["paper_messages"] = counted_like_paper(run, len(self.sites))
-            measures |= hub["sizes"] | ({"paper_tables": hub["tables"]} if hub["tables"] else {})
         measures |= joined.account() | warning(joined, self.params)
         return measures | {"cluster_descriptions": joined.descriptions}
+
+    def _hub_measures(self, run: Run) -> Any:
+        return run.results[BROKER if self.params.exchange == "broker" else INITIATOR]["measures"]
 
     def figures(self, run: Run) -> Iterator[Any]:
         from algorithms.ddbc.figures import figures, worked_tables
 
         if (joined := self.joined(run)) is not None:
             yield from figures(joined, self.params.scale == "standard")
-            yield from worked_tables(run.results[INITIATOR].get("tables", {}))
+            yield from worked_tables(self._hub_measures(run).get("paper_tables", {}))
 
     @classmethod
     def audit(cls) -> Sequence[Any]:

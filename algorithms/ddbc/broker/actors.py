@@ -1,5 +1,6 @@
 """The three roles of the broker exchange."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -41,8 +42,6 @@ class BrokerSite(SiteActor):
     """A site, all of whose data leaves hashed or masked."""
 
     hub = BROKER
-    sums_asked = 0
-    stack_sums_asked = 0
 
     @state
     async def start(self) -> Next:
@@ -64,6 +63,7 @@ class BrokerSite(SiteActor):
         else:
             key = (await self.ask([first], Contribution(randomness)))[0].key
         self.secret = Secret(key)
+        self.sums_asked: Counter[int | None] = Counter()
         return self.hash_keys
 
     @state
@@ -88,15 +88,11 @@ class BrokerSite(SiteActor):
 
     async def add_up(self, part: Summed, over_all: bool) -> Summed:
         """Neither the terms nor their total mean anything to the broker."""
-        if over_all:
-            self.sums_asked += 1
-            group, purpose = self.plan.sites, ("sum", self.sums_asked)
-        else:
-            self.stack_sums_asked += 1
-            group, purpose = (
-                list(self.stack.sites),
-                (f"sum {self.stack_number}", self.stack_sums_asked),
-            )
+        group, stack = (
+            (self.plan.sites, None) if over_all else (self.stack.sites, self.stack_number)
+        )
+        self.sums_asked[stack] += 1
+        purpose = "sum", stack, self.sums_asked[stack]
         number = group.index(str(self.id))
         masked: Any = part + self.secret.mask(part, purpose, number, number + 1)
         total: Any = await super().add_up(masked, over_all)

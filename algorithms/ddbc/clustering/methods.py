@@ -24,6 +24,8 @@ class Clustering:
     """One for every row, outliers included. Cluster 0 has the most rows."""
     outliers: Bools
     k: int
+    points: int
+    """The number of distinct rows."""
     tables: PaperTables | None = None
 
     @property
@@ -66,7 +68,7 @@ def cluster(
     labels = renumber(points.adopt(labels, left_out))
     sizes = np.bincount(labels, np.bincount(point_of_row) * ~left_out)
     labels = np.argsort(np.argsort(-sizes, kind="stable"))[labels]
-    return Clustering(labels[point_of_row], outliers[point_of_row], k or 0, tables)
+    return Clustering(labels[point_of_row], outliers[point_of_row], k or 0, len(points), tables)
 
 
 def require_feasible(count: int, k: int | None, clusters: int | None) -> None:

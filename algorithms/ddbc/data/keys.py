@@ -44,6 +44,8 @@ def _by_value(column: Column) -> Any:
         numbers = strings(map(spell, column.numbers()[grouped].tolist()))
         text = pc.replace_with_mask(text, from_numpy(grouped), numbers)
     if _has(text, ".,eE"):
+        # Ids that have passed through a float are common enough to skip the loop in Python.
+        text = pc.replace_substring_regex(text, r"^([1-9]\d*)\.0$", r"\1")
         text = _respelt(_respelt(text, _DECIMAL, _number), _TRUTH, str.lower)
     return _respelt(text, _TIME, _time) if _has(text, ":") else text
 

@@ -130,17 +130,11 @@ class PaperInitiator(Initiator, Hub):
         return self.announce
 
     def report(self) -> dict[str, Any]:
-        sizes = {
-            "preshared_tuples": self.preshared_count,
-            "shared_tuples": len(self.classes),
-            "distinct_points": len(np.unique(self.ties)),
-        }
-        return {
-            **super().report(),
-            "plan": self.plan,
-            "sizes": sizes,
-            "tables": example.tables(self),
-        }
+        measures = super().report()["measures"]
+        measures |= {"preshared_tuples": self.preshared_count, "shared_tuples": len(self.classes)}
+        if tables := example.tables(self):
+            measures["paper_tables"] = tables
+        return {"plan": self.plan, "measures": measures}
 
 
 def _places_in(listed: Ints, rows: Ints) -> Ints:

@@ -1,3 +1,6 @@
+import re
+
+import numpy as np
 import pytest
 
 
@@ -23,3 +26,16 @@ def test_a_coordinate_named_like_an_id_is_pointed_out(ddbc):
     tables = {"a": {"GenreId": [1, 1, 2, 2], "x": [1, 2, 4, 8]}}
     assert "GenreId" in ddbc(tables).measures["warning"]
     assert "warning" not in ddbc(tables, coordinates=["GenreId", "x"]).measures
+
+
+def test_clusters_that_a_one_to_many_join_breaks_up_get_a_k_that_mends_them(ddbc):
+    rng = np.random.default_rng(0)
+    people, visits = np.arange(150), np.repeat(np.arange(150), 12)
+    tables = {
+        "people": {"id": people, "x": rng.normal(people % 3 * 9), "w": rng.normal(size=150)},
+        "visits": {"id": visits, "y": rng.normal(visits % 3 * 9)},
+    }
+    advice = re.search(r"people about 12 times.*`k: (\d+)`", ddbc(tables).measures["warning"])
+    mended = ddbc(tables, k=int(advice[1])).measures
+    assert mended["cluster_sizes"] == pytest.approx([600, 600, 600], rel=0.05)
+    assert "warning" not in mended

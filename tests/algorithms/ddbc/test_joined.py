@@ -9,6 +9,7 @@ def test_every_joined_row_leads_back_to_its_rows(ddbc):
     assert list(run.table) == ["k", "a_row", "b_row", "cluster", "outlier"]
     rows = zip(run.table["k"], run.table["a_row"], run.table["b_row"], strict=True)
     assert list(rows) == [("1", 1, 2), ("1", 1, 3), ("1", 2, 2), ("1", 2, 3), ("2", 3, 1)]
+    assert run.measures["distinct_points"] == 2
     assert run.measures["rows_joined"] == {"a": "3 of 4", "b": "3 of 3"}
 
 
@@ -32,6 +33,17 @@ def test_clusters_are_described_in_original_units(ddbc, blobs, cut):
 def test_the_summary_says_which_sites_were_stacked(ddbc, blobs, cut):
     tables = {"a": cut(blobs(), "id x"), "b": cut(blobs(), "id y"), "c": cut(blobs(), "x id")}
     assert ddbc(tables).measures["stacked"] == "a + c"
+
+
+def test_the_picture_looks_along_what_parts_the_clusters(ddbc):
+    rng = np.random.default_rng(0)
+    first, second, third = rng.normal(size=(3, 400))
+    # Two pairs of columns that move together would take both principal components.
+    table = {"a": first, "b": first, "c": second, "d": second, "e": third + np.arange(400) % 2 * 20}
+    run = ddbc({"a": table}, clusters=2)
+    picture = next(run.protocol.figures(run))
+    one, other = (picture.x[picture.groups == cluster] for cluster in range(2))
+    assert one.max() < other.min() or other.max() < one.min()
 
 
 @pytest.mark.parametrize("names", ["x", "x y", "x y z"])
