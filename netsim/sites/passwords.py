@@ -7,7 +7,7 @@ from urllib.parse import unquote
 # exception is a port, with an @ among the options that follow it.
 _IN_USER = re.compile(r"(?P<before>://[^:/\s]*):(?!\d+/[^@]*\?)(?P<password>.*)(?=@)")
 _IN_QUERY = re.compile(r"(?<=[?&])password=(?P<password>[^&]*)&?", re.IGNORECASE)
-_AS_KEY = re.compile(r"""(password["']?\s*[=:]\s*).*""", re.IGNORECASE)
+_AS_KEY = re.compile(r"""(password(?:_env)?["']?\s*[=:]\s*).*""", re.IGNORECASE)
 
 
 def split_password(url: str) -> tuple[str, str | None]:

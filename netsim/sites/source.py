@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from netsim import InputError, InputPath
+from netsim import InputPath
 from netsim.sites.passwords import split_password
 from netsim.tables import ColumnKey, Reading
 
@@ -85,15 +85,19 @@ class Source(Reading):
             raise ValueError("a `query` needs a `database`; filter a file's rows with `where`")
         return self
 
+    @model_validator(mode="after")
+    def _password_env_is_set(self) -> Self:
+        # Refused this early, a password that was typed here by mistake reaches no run folder.
+        if self.password_env is not None and self.password_env not in os.environ:
+            raise ValueError(
+                "the environment variable that `password_env` names is not set. "
+                "Set it to the database's password."
+            )
+        return self
+
     def find_password(self) -> str | None:
         if self.password_env is None:
             return (self.password and self.password.get_secret_value()) or None
-        if self.password_env not in os.environ:
-            raise InputError(
-                "the environment variable that `password_env` names is not set",
-                path=self.database,
-                remedy="Set it to the database's password.",
-            )
         return os.environ[self.password_env]
 
 

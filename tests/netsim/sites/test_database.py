@@ -118,7 +118,9 @@ def test_an_unset_variable_is_reported(postgres, monkeypatch):
         Site("a", "results", database=postgres.url(), password_env="LAB_PASSWORD").read()
 
 
-@pytest.mark.parametrize("way", ["address", "environment", "key", "wrong", "misspelt key"])
+@pytest.mark.parametrize(
+    "way", ["address", "environment", "key", "wrong", "misspelt key", "as a name"]
+)
 def test_no_password_is_stored_or_shown(way, postgres, lab, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("LAB_PASSWORD", postgres.password)
     site, status = {
@@ -126,6 +128,7 @@ def test_no_password_is_stored_or_shown(way, postgres, lab, tmp_path, monkeypatc
         "environment": ({"database": postgres.url(), "password_env": "LAB_PASSWORD"}, 0),
         "key": (lab, 0),
         "wrong": ({"database": postgres.url(postgres.password + "!")}, 2),
+        "as a name": ({"database": postgres.url(), "password_env": postgres.password}, 2),
         "misspelt key": ({"databse": postgres.url(postgres.password)}, 2),
     }[way]
     (tmp_path / "clinic.csv").write_text("id,age\n1,30\n2,41\n3,35\n")
