@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from netsim.cli.output import say
+from netsim.cli.output import complain, say
 
 
 def report(
@@ -26,6 +26,7 @@ def report(
 ) -> None:
     """Write an HTML page about a run, which works offline."""
     from netsim.report import write_report
+    from netsim.runs import open_run
     from netsim.runs.wording import size
 
     if (run / "sweep.json").is_file():
@@ -34,6 +35,8 @@ def report(
         path = open_sweep(run).report(out)
     else:
         path = write_report(run, out, rounds=rounds, actors=actor or ())
+        if not (folder := open_run(run)).has_tables:
+            complain(f"The page has no results ({folder.summary['failure']}).")
     say(f"Wrote {path} ({size(path.stat().st_size)})")
     if show:
         import webbrowser

@@ -17,6 +17,7 @@ from netsim.log.format import FILE_NAME
 from netsim.log.parting import Send, describe_send, digests_part, first_parting, incomparable
 from netsim.log.reader import MessageLog, open_log
 from netsim.log.rounds import describe_rounds, overlaps
+from netsim.paths import typed_path
 from netsim.runs.folder import EVENTS, open_run
 
 if TYPE_CHECKING:
@@ -105,13 +106,11 @@ def _side(given: Any) -> _Side:
         if log is None:
             raise InputError("this run kept no log", remedy="Pass log=True to simulate.")
         return _Side(log, log.folder, {})
-    if Path(given).expanduser().is_file():
+    if typed_path(given).is_file():
         log = open_log(given)
         return _side(log.folder or log)
     run = open_run(given)
-    if not run.has_tables:
-        problem = f"this run was not saved; its status is {run.status!r}"
-        raise InputError(problem, path=run.path, remedy="Run its scenario.yaml again.")
+    run.require_tables()
     logged = run.summary.get("log") or (run.path / FILE_NAME).exists()
     return _Side(open_log(run.path) if logged else None, run.path, run.summary)
 

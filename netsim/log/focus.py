@@ -7,18 +7,14 @@ from itertools import compress
 import numpy as np
 
 from netsim.engine.observer import Copies, Iterated, RoundTraffic, Senders, Sent
-from netsim.errors import InputError
+from netsim.log.strangers import refuse_strangers
 
 
 class Focus:
     """A broadcast that reaches one of the actors is kept whole."""
 
     def __init__(self, actors: list[str], ids: list[str]) -> None:
-        for stranger in sorted(set(actors).difference(ids)):
-            raise InputError(
-                f"log.actors: there is no actor {stranger!r}",
-                remedy=f"Ids in this network look like {', '.join(ids[:3])}.",
-            )
+        refuse_strangers(actors, ids, "log.actors")
         wanted = set(actors)
         self._positions = {position for position, id in enumerate(ids) if id in wanted}
         self._groups: dict[Senders, tuple[Senders, np.ndarray]] = {}

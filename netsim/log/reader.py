@@ -24,6 +24,8 @@ from netsim.log.selection import (
     sends_query,
     within,
 )
+from netsim.log.strangers import refuse_strangers
+from netsim.paths import typed_path
 from netsim.runs.folder import EVENTS, SUMMARY, open_run
 
 if TYPE_CHECKING:
@@ -40,7 +42,7 @@ class IncompleteLog(UserWarning):
 
 def open_log(path: str | PathLike[str], *, warn: bool = True) -> MessageLog:
     """The log of a run folder, or a log file by itself."""
-    path = Path(path).expanduser()
+    path = typed_path(path)
     in_folder = (path.parent / SUMMARY).is_file() and (
         path.name == FILE_NAME or path.suffix != ".parquet"
     )
@@ -52,11 +54,9 @@ def open_log(path: str | PathLike[str], *, warn: bool = True) -> MessageLog:
         return MessageLog(path, warn=warn)
     run = open_run(path)
     if not (run.path / FILE_NAME).is_file():
-        problem = f"this run has no {FILE_NAME}; its status is {run.status!r}"
-        remedy = "Run its scenario.yaml again."
-        if run.has_tables:
-            problem = f"{FILE_NAME} is gone" if run.summary.get("log") else "the log was off"
-            remedy = "`netsim replay RUN --rounds FIRST-LAST` records any slice in full."
+        run.require_tables()
+        problem = f"{FILE_NAME} is gone" if run.summary.get("log") else "the log was off"
+        remedy = "`netsim replay RUN --rounds FIRST-LAST` records any slice in full."
         raise InputError(problem, path=run.path, remedy=remedy)
     return MessageLog(run.path / FILE_NAME, run.path, run.summary.get("events"), warn=warn)
 
@@ -247,13 +247,9 @@ class MessageLog:
 
     def _check_ids(self, ids: list[str]) -> None:
         if ids and self._open("actors"):
-            known = self.database.rows(f"SELECT id FROM actors WHERE {one_of('id', ids)}")
-            for stranger in sorted(set(ids).difference(id for (id,) in known)):
-                some = ", ".join(
-                    id for (id,) in self.database.rows("SELECT id FROM actors LIMIT 3")
-                )
-                remedy = f"Ids in this run look like {some}."
-                raise InputError(f"there is no actor {stranger!r}", remedy=remedy)
+            known = self.database.rows("SELECT id FROM actors LIMIT 3")
+            known += self.database.rows(f"SELECT id FROM actors WHERE {one_of('id', ids)}")
+            refuse_strangers(ids, list(dict.fromkeys(str(id) for (id,) in known)))
 
     def _open(self, *views: str) -> bool:
         """Whether the run has these files. Each is opened when first needed."""

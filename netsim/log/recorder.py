@@ -18,6 +18,7 @@ from netsim.log.format import FILE_NAME
 from netsim.log.reader import MessageLog
 from netsim.log.settings import LogSettings
 from netsim.log.writer import LogWriter
+from netsim.paths import typed_path
 from netsim.runs.events import EventWriter
 from netsim.runs.folder import EVENTS
 from netsim.runs.tables import actors_table, traffic_table
@@ -64,7 +65,7 @@ class Recorder(Observer):
 
 
 def _unused(given: str | PathLike[str]) -> Path:
-    path = Path(given).expanduser().absolute()
+    path = typed_path(given).absolute()
     if path.is_dir():
         path /= FILE_NAME
     if path.exists():

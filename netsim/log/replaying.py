@@ -16,6 +16,7 @@ from netsim.log.comparison import Comparison, diff
 from netsim.log.reader import open_log
 from netsim.log.rounds import RoundsLike, parse_rounds
 from netsim.log.selection import texts_of
+from netsim.log.strangers import refuse_strangers
 from netsim.runs.folder import RunFolder, open_run
 from netsim.runs.runner import record
 from netsim.scenario import load_scenario
@@ -71,10 +72,7 @@ def replay(
     `out` or else beside the run. Observers see every real payload, whatever the log keeps.
     """
     recorded = open_run(run)
-    if not recorded.has_tables:
-        problem = f"there is nothing to compare with: the run's status is {recorded.status!r}"
-        remedy = f"Start it afresh: netsim run {recorded.scenario_path}"
-        raise InputError(problem, path=recorded.path, remedy=remedy)
+    recorded.require_tables()
     overrides = {}
     if rounds is not None or actors is not None or secrets:
         overrides["log"] = _slice(recorded, rounds, actors) | {"secrets": secrets}
@@ -111,10 +109,7 @@ def _slice(recorded: RunFolder, rounds: RoundsLike | None, actors: Any) -> dict[
             raise InputError(problem, path=recorded.path)
     if actors is not None:
         settings["actors"] = texts_of(actors, ids=True)
-        ids = recorded.actors()["id"].to_pylist()
-        for stranger in sorted(set(settings["actors"]).difference(ids)):
-            remedy = f"Ids in this run look like {', '.join(ids[:3])}."
-            raise InputError(f"there is no actor {stranger!r}", path=recorded.path, remedy=remedy)
+        refuse_strangers(settings["actors"], recorded.actors()["id"].to_pylist())
     return settings
 
 

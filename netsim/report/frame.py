@@ -9,6 +9,7 @@ from string import Template
 from typing import Any
 
 from netsim.errors import InputError
+from netsim.paths import typed_path
 from netsim.report import sections
 from netsim.report.markup import html, tag
 
@@ -47,7 +48,7 @@ def figures_page(
 
 def destination(folder: Path, out: str | PathLike[str] | None) -> Path:
     """report.html in the folder, or `out`. Only an earlier report may be there already."""
-    path = folder if out is None else Path(out).expanduser()
+    path = folder if out is None else typed_path(out)
     if path.is_dir():
         path /= "report.html"
     if path.suffix.lower() in (".pdf", ".png", ".svg"):

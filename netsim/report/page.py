@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from netsim.errors import InputError
 from netsim.log.rounds import Rounds, RoundsLike, parse_rounds
+from netsim.log.strangers import refuse_strangers
 from netsim.report import sections
 from netsim.report.frame import asset, destination, framed
 from netsim.report.history import History, traffic
@@ -115,8 +116,6 @@ def _data(
 
 
 def _positions(names: list[str], ids: pa.ChunkedArray) -> list[int]:
-    found = pc.index_in(pa.array(names, pa.string()), ids).to_pylist()
-    if None in found:
-        remedy = f"Ids in this run look like {', '.join(ids[:3].to_pylist())}."
-        raise InputError(f"there is no actor {names[found.index(None)]!r}", remedy=remedy)
-    return list(found)
+    known = ids.to_pylist()
+    refuse_strangers(names, known)
+    return list(map(known.index, names))

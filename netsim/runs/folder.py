@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 import msgspec
 
 from netsim.errors import InputError
+from netsim.paths import typed_path
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -104,7 +105,7 @@ class Closing(Opening):
 
 def open_run(path: str | PathLike[str]) -> "RunFolder":
     """A run folder, given by its own path or by that of a file in it."""
-    folder = Path(path).expanduser()
+    folder = typed_path(path)
     if folder.is_file() and folder.with_name(SUMMARY).is_file():
         folder = folder.parent
     if not (folder / SUMMARY).is_file():
@@ -167,6 +168,12 @@ class RunFolder:
     def has_tables(self) -> bool:
         """False if the run is still going, was killed, or could not be saved."""
         return "rounds" in self.summary
+
+    def require_tables(self) -> None:
+        if not self.has_tables:
+            problem = f"this run has no results or log ({self.summary['failure']})"
+            remedy = f"To start it afresh: netsim run {self.scenario_path}"
+            raise InputError(problem, path=self.path, remedy=remedy)
 
     @property
     def scenario_path(self) -> Path:
@@ -235,8 +242,8 @@ class RunFolder:
 
     def _existing(self, name: str) -> Path:
         if not (self.path / name).is_file():
-            problem = f"this run has no {name}; its status is {self.status!r}"
-            raise InputError(problem, path=self.path, remedy="Run its scenario.yaml again.")
+            self.require_tables()
+            raise damaged(self.path / name, "it is gone")
         return self.path / name
 
 

@@ -22,6 +22,7 @@ from netsim.engine.failure import from_error
 from netsim.engine.observer import Observer
 from netsim.log import LogWriter
 from netsim.log.format import FILE_NAME
+from netsim.paths import typed_path
 from netsim.protocol import Protocol
 from netsim.run import Run
 from netsim.runs import tables
@@ -75,7 +76,7 @@ def record(
     files[SCENARIO] = dump(scenario.resolved()).encode()
     summary = _opening_summary(scenario, files)
     files |= {EVENTS: b"", SUMMARY: _json(summary)}
-    claim = Claim(None if out is None else Path(out).expanduser(), scenario.name)
+    claim = Claim(None if out is None else typed_path(out), scenario.name)
     path = claim.path
     events = EventWriter(path / EVENTS)
     log = LogWriter(path / FILE_NAME, scenario.settings.log) if scenario.settings.log else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import date, time, timedelta
 from typing import Any
 
 import msgspec
@@ -13,18 +14,29 @@ from netsim.run import Run
 from netsim.runs.plain import plain
 from netsim.tables.arrays import from_numpy, from_values, strings
 
+_SCALARS = int, float, str, np.generic, date, time, timedelta
+
 
 def column(values: Any) -> pa.Array:
     """Numbers, booleans or text. Anything else, such as a list or a mixture, is written as JSON."""
     if isinstance(values, pa.ChunkedArray):
         values = values.combine_chunks()
+    if isinstance(values, list) and not isinstance(_first(values), _SCALARS):
+        return _as_json(values)
     with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
         array = values if isinstance(values, pa.Array) else from_values(values)
         if pa.types.is_dictionary(array.type):
             array = array.dictionary_decode()
         if pa.types.is_primitive(array.type) or array.type in (pa.string(), pa.large_string()):
             return array
-    items = values.to_pylist() if isinstance(values, pa.Array) else values
+    return _as_json(values.to_pylist() if isinstance(values, pa.Array) else values)
+
+
+def _first(values: list[Any]) -> Any:
+    return next((value for value in values if value is not None), "")
+
+
+def _as_json(items: Any) -> pa.Array:
     return from_values([_cell(plain(item)) for item in items]).cast(pa.string())
 
 

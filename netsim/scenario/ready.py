@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from netsim.errors import InputError
+from netsim.paths import typed_path
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -19,7 +20,7 @@ def ready_scenarios() -> dict[str, Path]:
 
 def find_scenario(name: str | PathLike[str]) -> Path:
     """A file, with or without its ending, or else the ready scenario of that name."""
-    given = Path(name).expanduser()
+    given = typed_path(name)
     inside = [given / "scenario.yaml", given / f"{given.name}.yaml"]
     for path in [given, Path(f"{given}.yaml"), Path(f"{given}.yml"), *inside]:
         if path.is_file():

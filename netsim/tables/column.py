@@ -151,7 +151,10 @@ class Column:
         )
 
     def _spelt(self) -> Array:
-        values = self.cells.to_pylist()
+        cells = self.cells
+        if cells.type == pa.float32():  # Widened bit for bit, 0.1 would be 0.10000000149.
+            cells = cells.cast(pa.string()).cast(pa.float64())
+        values = cells.to_pylist()
         if pa.types.is_decimal(self.cells.type):
             values = [value if value is None else f"{value.normalize():f}" for value in values]
         return strings(map(spell, values))

@@ -29,7 +29,7 @@ class ActorPanel {
     byId("actor-facts").replaceChildren(...facts.flatMap(([name, text]) => [html("dt", {}, name), html("dd", {}, text)]));
     const rounds = log.whole.length + (log.followed.includes(actor) ? log.partial.length : 0);
     byId("story-note").textContent =
-      run.hasLog && log.note ? `This page has its messages of ${counted(rounds, "round")}. netsim log shows more.` : "";
+      run.hasLog && log.note && rounds < run.traffic.last ? `This page has its messages of ${counted(rounds, "round")}. netsim log shows more.` : "";
     this.story = storyOf(run, actor);
     this.page = undefined;
     this.showRound();

@@ -9,8 +9,15 @@ const BAD = "#bd2b25";
 
 const byId = (id) => document.getElementById(id);
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
-const decoded = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
 const range = (count) => Array.from({ length: count }, (_, index) => index);
+
+/** `Uint8Array.from` with a callback takes longer than all the rest of opening a large page. */
+function decoded(base64) {
+  const letters = atob(base64);
+  const bytes = new Uint8Array(letters.length);
+  for (let index = 0; index < letters.length; index++) bytes[index] = letters.charCodeAt(index);
+  return bytes;
+}
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {

@@ -159,7 +159,7 @@ def test_help_loads_no_heavy_library():
 
 
 def test_a_small_run_does_not_wait_for_pandas():
-    code = "import sys, netsim; netsim.run_scenario('spectral-survey'); print(*sys.modules)"
+    code = "import sys, netsim; netsim.run_scenario('ddbc-paper'); print(*sys.modules)"
     assert "pandas" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
 
@@ -173,6 +173,7 @@ def test_a_small_run_does_not_wait_for_pandas():
             "whole section",
         ),
         ("run average --set protocol.name=luby", "no key `rounds`"),
+        ("log ~runs/average", "no such folder"),
         ("new actors.py", "this is a file"),
     ],
 )

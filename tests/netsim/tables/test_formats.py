@@ -162,3 +162,8 @@ def test_long_lines(read):
     assert len(read(table(1_000)).columns) == 1_000
     with pytest.raises(InputError, match="a line has more than"):
         read(table(9_000))
+
+
+def test_a_single_precision_number_is_spelt_as_it_was_typed(tmp_path):
+    parquet.write_table(pa.table({"x": pa.array([0.1, 7, None], pa.float32())}), tmp_path / "t")
+    assert read_table(tmp_path / "t").column("x").text.to_pylist() == ["0.1", "7", ""]

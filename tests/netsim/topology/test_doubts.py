@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from netsim import InputError
 from netsim.topology import load_network
@@ -53,3 +55,30 @@ def test_a_time_in_the_last_column_is_not_taken_for_an_id(write):
     with pytest.raises(InputError, match="`time: 3`"):
         load_network(contacts=path)
     assert load_network(contacts={"file": path, "time": 3}).ids == [0, 1, 2, 3, 4]
+
+
+CELLS = [*"123ab", "20", "", "NA", "{}", "{'weight': 2}", "---", "1e+05", "7.0", "true", "²", "-1"]
+CELLS += ["10/03/2021", "13/03/2021 10:00", "1082040961", "inf", '"', "#", "1,5", "\u00a0", "Total"]
+
+
+@settings(max_examples=150)
+@given(
+    header=st.sampled_from(["", "source,target,weight\n", "i,j,start,end\n", "id,age,risk\n"]),
+    rows=st.integers(1, 4).flatmap(
+        lambda width: st.lists(
+            st.tuples(*[st.sampled_from(CELLS)] * width) | st.just(()), max_size=5
+        )
+    ),
+    separator=st.sampled_from(",; \t"),
+    role=st.sampled_from(["edges", "contacts", "nodes"]),
+)
+def test_any_table_gives_a_network_or_names_its_file(write, header, rows, separator, role):
+    lines = "".join(separator.join(row) + "\n" for row in rows)
+    path = write(header.replace(",", separator) + lines)
+    try:
+        outcome = load_network(
+            **({"edges": [[1, 2]]} if role == "nodes" else {}), **{role: path}
+        ).ids
+    except InputError as error:
+        outcome = error.path == path
+    assert outcome
