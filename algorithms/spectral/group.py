@@ -1,7 +1,8 @@
 """A connected set of phones at work together, as one of them sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -51,16 +52,17 @@ class Group:
         return entries
 
 
-async def census(masks: Masks, risk: float | None) -> Units:
+def census(masks: Masks, risk: float | None) -> Awaitable[Units]:
     """A phone that gives no risk is left out of the mean."""
-    degree, size = sum(masks.tree.actor.weights.values()), masks.tree.size
+    phone = masks.tree.actor
+    degree = sum(phone.weights.values())
+    del phone.weights  # They are a tenth of a waiting phone's memory, and come back when asked for.
+    return masks.sum([degree, risk or 0, risk is not None], partial(_units, masks.tree.size))
 
-    def means(total: Floats) -> Units:
-        degrees, risks, count = total.tolist()
-        return Units(degrees / size, risks / count if count else 1.0)
 
-    units: Units = await masks.sum([degree, risk or 0, risk is not None], means)
-    return units
+def _units(size: int, total: Floats) -> Units:
+    degrees, risks, count = total.tolist()
+    return Units(degrees / size, risks / count if count else 1.0)
 
 
 async def group_means(tree: Tree, values: Sequence[float | None]) -> tuple[float | None, ...]:

@@ -122,7 +122,7 @@ class Phone(StateMachine):
         elif params.solver == "power":
             entry = await power_entry(self.group, self.risk)
         else:
-            del self.weights  # The group's row has them, and they come back when asked for.
+            del self.weights  # The group's row has them.
             entry = await accelerated_entry(self.group, self.risk, params.max_passes)
         is_last = await self._take_side(entry)
         if not is_last:

@@ -1,6 +1,6 @@
 """One actor's place in a spanning tree, and sums and broadcasts over that tree."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from hashlib import shake_128
 from typing import Any, TypeVar
@@ -9,6 +9,7 @@ from netsim import Actor, Id
 from netsim.parts.lockstep import Stamped, expect, wait_until
 
 T = TypeVar("T")
+Fold = Callable[[list[Any]], Any]
 PATIENCE = 1_000_000
 """How many rounds to wait where nothing that the actor knows bounds the wait."""
 
@@ -57,20 +58,9 @@ class Tree:
         """Bytes that only this actor knows. Unlike `Actor.rng`, they take no memory to keep."""
         return shake_128(self._key + purpose.encode()).digest(size)
 
-    async def collect(self, fold: Callable[[list[Any]], Any], decide: Callable[[Any], T]) -> T:
+    def collect(self, fold: Fold, decide: Callable[[Any], T]) -> Awaitable[T]:
         """Each member sends up `fold(its children's values)`. All get the root's `decide` of it."""
-        actor, stamp = self.actor, self._stamp()
-        end = actor.round + 2 * self.height
-        below = await expect(actor, Up, self.children, stamp, self.height) if self.children else {}
-        value = fold([below[child].value for child in self.children])
-        if self.is_root:
-            value = decide(value)
-        else:
-            actor.broadcast(Up(stamp, value), (self.parent,))
-            value = None
-        del below, fold  # They can be large, and every member waits here at once.
-        decision: T = await self._descend(value, stamp, end)
-        return decision
+        return self._up_and_down(fold, decide)
 
     async def sum(self, value: Any) -> Any:
         """The total of the members' numbers or arrays. A parent sees each subtree's total."""
@@ -78,7 +68,7 @@ class Tree:
 
     async def broadcast(self, value: Any = None) -> Any:
         """The root's value."""
-        return await self._descend(value, self._stamp(), self.actor.round + self.height)
+        return await self._up_and_down(None, lambda _: value)
 
     async def barrier(self, flag: bool = False, patience: int = PATIENCE) -> bool:
         """Wait for every member to get here. Returns whether any of them raised its flag."""
@@ -100,16 +90,28 @@ class Tree:
         self._calls += 1
         return self.label + self._calls
 
-    async def _descend(self, value: Any, stamp: int, end: int) -> Any:
-        actor = self.actor
+    async def _up_and_down(self, fold: Fold | None, decide: Callable[[Any], Any]) -> Any:
+        """Every member waits in here at once, so it is one frame, and holds nothing for long."""
+        actor, stamp, value = self.actor, self._stamp(), None
+        end = actor.round + (2 if fold else 1) * self.height
+        if fold:
+            value = fold(await self._from_children(stamp) if self.children else [])
+            if not self.is_root:
+                actor.broadcast(Up(stamp, value), (self.parent,))
         if self.is_root:
-            down = Down(stamp, value)
+            down = Down(stamp, decide(value))
         else:
+            del value, fold, decide
             arrived = (await actor.receive(Down, timeout=end - actor.round)).payloads
             if not arrived or arrived[-1].stamp != stamp:
                 actor.fail(f"the Down from {self.parent!r} is {'stale' if arrived else 'missing'}")
-            down = arrived[-1]
+            down = arrived.pop()
+            del arrived
         if self.children:
             actor.broadcast(down, self.children)
         await wait_until(actor, end)
         return down.value
+
+    async def _from_children(self, stamp: int) -> list[Any]:
+        below = await expect(self.actor, Up, self.children, stamp, self.height)
+        return [below[child].value for child in self.children]
