@@ -161,8 +161,8 @@ class MessageLog:
         self._say(self.coverage.note(span))
         messages = self._messages(Selection({"rounds": span}))
         query = f"SELECT {', '.join(Hop._fields)} FROM ({messages}) WHERE {self._arrived(span)}"
-        with self.database.explaining():
-            batches = self._relation(query).to_arrow_reader(200_000)
+        # The search may stop early, and duckdb takes no query while a result is open.
+        with self.database.explaining(), self._relation(query).to_arrow_reader(200_000) as batches:
             chain = earliest_chain(batches, str(source), str(target))
         hops = [f"{hop.send} {hop.delivered} {hop.receiver}" for hop in chain]
         on_rows = f"send IN ({', '.join(str(hop.send) for hop in chain) or -1})"

@@ -228,3 +228,11 @@ def test_files_that_are_not_logs(chat, tmp_path):
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(InputError, match="parquet: can't be read"):
         open_log(path)
+
+
+def test_a_chain_that_is_found_long_before_the_end_of_a_large_log():
+    graph = nx.complete_graph(40)
+    nx.set_node_attributes(graph, 1.0, "value")
+    log = simulate(graph, "average", params={"rounds": 500}, log=True).log
+    assert log.influence(0, 1)["round"].to_pylist() == [0]
+    assert log.count(rounds=0) == 40 * 39
