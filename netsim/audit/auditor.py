@@ -155,6 +155,8 @@ class Auditor(Observer):
             views = (self.view(*each) for each in ([ids] if pooled else zip(ids)))
             found = averaged(each for view in views for each in self._examine(view, searches))
             sections.append(Section(ids, pooled, role, found))
+        if not run.messages:
+            notes.append("No actor sent a message, so there was nothing to audit.")
         if run.failure:
             notes.append(
                 f"The run ended badly ({run.status}), so only payloads in clear were looked for."

@@ -67,7 +67,9 @@ def test_all_its_contacts_together_read_a_phones_flag_on_every_day(audited):
 
 
 def test_under_an_authority_the_phones_have_nothing_to_audit(audited, town):
-    assert not audited(town, policy="districts")[2]
+    auditor, _, found = audited(town, policy="districts")
+    assert not found
+    assert "No actor sent a message" in auditor.audit().notes[-1]
 
 
 def test_auc_is_the_share_of_pairs_in_order():
