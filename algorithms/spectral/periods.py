@@ -18,6 +18,8 @@ class Calendar(World):
 
     def __init__(self) -> None:
         self.groupings: list[Grouping] = []
+        self.ends: list[int] = []
+        """The round in which each grouping was complete."""
 
     async def run(self) -> None:
         last: dict[Id, Membership] = {}
@@ -30,6 +32,7 @@ class Calendar(World):
             # A crashed phone's result is still that of an earlier period.
             fresh = {id: result for id, result in published.items() if result is not last.get(id)}
             self.groupings.append(Grouping(period, fresh))
+            self.ends.append(self.round)
             last = published
 
 

@@ -11,7 +11,13 @@ from algorithms.spectral.grouping import Grouping
 from algorithms.spectral.params import Params
 from algorithms.spectral.periods import Calendar, matched_labels
 from algorithms.spectral.phone import Phone
-from algorithms.spectral.summary import convergence, measures_of, measures_of_periods, sizes_figure
+from algorithms.spectral.summary import (
+    convergence,
+    measures_of,
+    measures_of_periods,
+    periods_figure,
+    sizes_figure,
+)
 from algorithms.spectral.sweeps import growth_figures
 from netsim import Check, InputError, Network, Protocol, Rows, Run, World
 from netsim.figures import Figure
@@ -89,9 +95,11 @@ class Spectral(Protocol):
         return measures_of(groupings[0], self.params)
 
     def figures(self, run: Run) -> Iterable[Figure]:
-        yield from convergence(run.logged)
-        if not self._calendar and (grouping := self.groupings(run)[0]).is_complete:
-            yield sizes_figure(grouping)
+        """With periods, the convergence is that of the first."""
+        end = self._calendar.ends[0] if self._calendar and self._calendar.ends else run.rounds
+        yield from convergence([event for event in run.logged if event.round <= end])
+        if groupings := [grouping for grouping in self.groupings(run) if grouping.is_complete]:
+            yield periods_figure(groupings) if self._calendar else sizes_figure(groupings[0])
 
     @classmethod
     def audit(cls) -> Iterable[Any]:

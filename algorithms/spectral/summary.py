@@ -80,22 +80,50 @@ def convergence(logged: Sequence[Event]) -> Iterator[Figure]:
             ],
         )
     if splits:
-        rounds = [0, *(split.round for split in splits)]
-        made = np.cumsum([0, *(split.fields["parts"] - 1 for split in splits)])
-        yield Lines(
-            title="Convergence",
-            caption="The curve levels off as the stop rule finds nothing more to separate.",
-            x_label="round",
-            y_label="groups added by splits",
-            series=[Series("groups added", rounds, made)],
-        )
+        yield _settling(splits)
+
+
+def _settling(splits: Sequence[Event]) -> Figure:
+    rounds = [0, *(split.round for split in splits)]
+    sizes = np.array([split.fields["size"] for split in splits])
+    is_final = np.array([split.fields["parts"] == 1 for split in splits])
+    curves = {
+        "in groups that are final": np.cumsum(np.append(0, sizes * is_final)),
+        "in the largest open group": np.maximum.accumulate(np.append(sizes, 0)[::-1])[::-1],
+    }
+    return Lines(
+        title="Convergence",
+        caption="A group is open until it is split, or the stop rule finds it final. "
+        "Phones that a split leaves alone are not counted. The local moves follow.",
+        x_label="round",
+        y_label="phones",
+        series=[
+            Series(name, np.repeat(rounds, 2)[1:], np.repeat(phones, 2)[:-1])
+            for name, phones in curves.items()
+        ],
+    )
+
+
+def periods_figure(groupings: Sequence[Grouping]) -> Figure:
+    periods = [grouping.network.notes["period"] for grouping in groupings]
+    return Lines(
+        title="Groups by period",
+        caption="Only people with a contact in the period are counted.",
+        x_label="period",
+        y_label="count",
+        series=[
+            Series("people present", periods, [sum(g.sizes) for g in groupings]),
+            Series("in the largest group", periods, [g.sizes[0] for g in groupings]),
+            Series("groups", periods, [len(g.sizes) for g in groupings]),
+        ],
+    )
 
 
 def sizes_figure(grouping: Grouping) -> Figure:
-    sizes = grouping.sizes[:_MOST_BARS]
+    sizes, count = grouping.sizes[:_MOST_BARS], len(grouping.sizes)
     return Bars(
         title="Group sizes",
-        caption=f"The {len(sizes)} largest of {len(grouping.sizes):,} groups.",
+        caption=f"The {_MOST_BARS} largest of {count:,} groups." if count > _MOST_BARS else "",
         x_label="group, by size",
         y_label="phones",
         labels=[str(rank) for rank in range(1, len(sizes) + 1)],

@@ -35,6 +35,13 @@ def test_labels_carry_over_and_the_absent_are_marked(week):
     assert table["mean_value"] == [2 if here else None for here in table["present"]]
 
 
+def test_the_figures_show_the_first_periods_convergence_and_each_periods_groups(week):
+    run = simulate(week, "spectral")
+    convergence, by_period = run.protocol.figures(run)
+    assert convergence.series[0].y[-1] == 8
+    assert [list(series.y) for series in by_period.series] == [[8, 4, 8], [4, 4, 5], [2, 1, 2]]
+
+
 def test_the_summary_says_how_stable_the_groups_are(week):
     run = simulate(week, "spectral")
     measures = run.protocol.measures(run)

@@ -68,6 +68,13 @@ def test_the_convergence_figure_falls():
     assert sum(sizes.values) == 34
 
 
+def test_the_convergence_of_communities_runs_from_one_open_group_to_all_final():
+    run = simulate(nx.ring_of_cliques(6, 5), "spectral")
+    final, largest_open = next(iter(run.protocol.figures(run))).series
+    assert (final.y[0], final.y[-1]) == (0, 30)
+    assert (largest_open.y[0], largest_open.y[-1]) == (30, 0)
+
+
 @pytest.mark.parametrize(
     ("params", "attrs", "message"),
     [
