@@ -1,6 +1,7 @@
 """Rounds and messages of the accelerated bisection, beside the paper's best case. No timings."""
 
 from collections.abc import Iterator
+from functools import cache
 from statistics import geometric_mean
 
 import networkx as nx
@@ -8,12 +9,10 @@ import numpy as np
 from measure import Row
 from phone_graphs import largest_component, planted, real_networks
 from scipy.sparse import csgraph, diags_array
-from scipy.sparse.linalg import eigsh
+from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
 from algorithms.spectral.bisection.reference import fiedler_vector
 from netsim import Network, simulate
-
-SEEDS = range(3)
 
 
 def rows(quick: bool) -> Iterator[Row]:
@@ -33,9 +32,9 @@ def rows(quick: bool) -> Iterator[Row]:
         yield Row(f"fewer {what} than at t*", f"{ratio:.1f}×", f"{target}×", ratio >= target)
 
 
-def best_case_rounds(network, seed):
+def best_case_rounds(network):
     """t*: the first round at which Algorithm 1 has every sign right, given the exact λn,
-    rescaling and a perfect stop. It is found to 2%, and late rounds come from the slow modes."""
+    rescaling and a perfect stop. It is found to 2%, and is the geometric mean of three starts."""
     links, risk = network.adjacency(), np.array(network.attrs.get("risk", [1.0] * len(network)))
     scale, null = diags_array(risk**-0.5), np.sqrt(risk / risk.sum())
     laplacian = (scale @ csgraph.laplacian(links) @ scale).tocsc()
@@ -46,19 +45,32 @@ def best_case_rounds(network, seed):
     def is_right(change):
         return abs(np.sign(change * fiedler)[counted].sum()) == counted.sum()
 
+    @cache
+    def slow_modes():
+        shifted = laplacian + diags_array(np.full(len(network), 1e-9 * top))
+        options = {"diag_pivot_thresh": 0, "options": {"SymmetricMode": True}}
+        inverse = LinearOperator(shifted.shape, splu(shifted, "MMD_AT_PLUS_A", **options).solve)
+        values, modes = eigsh(laplacian, 30, sigma=-1e-9 * top, OPinv=inverse)
+        return np.log1p(-values[1:] / top), modes[:, 1:]
+
+    def first_right(seed):
+        change = laplacian @ np.random.default_rng(seed).random(len(network))
+        due = 0
+        for t in range(1, 30_000):
+            if t >= due:
+                change = (change - null * (null @ change)) / np.linalg.norm(change)
+                if is_right(change):
+                    return t
+                due = t + t // 100
+            change = step @ change
+        decay, modes = slow_modes()  # No other is left by now.
+        amounts, later = modes.T @ change, 0
+        while not is_right(modes @ (amounts * np.exp(later * (decay - decay[0])))):
+            later += (t + later) // 50
+        return t + later
+
     step = (diags_array(np.ones(len(network))) - laplacian / top).tocsr()
-    change = laplacian @ np.random.default_rng(seed).random(len(network))
-    for t in range(1, 30_000):
-        if is_right(change):
-            return t
-        change = step @ change
-        change = (change - null * (null @ change)) / np.linalg.norm(change)
-    values, modes = eigsh(laplacian, 30, sigma=-1e-9 * top)
-    decay, modes = np.log1p(-values[1:] / top), modes[:, 1:]
-    amounts, later = modes.T @ change, 0
-    while not is_right(modes @ (amounts * np.exp(later * (decay - decay[0])))):
-        later += (t + later) // 50
-    return t + later
+    return geometric_mean(map(first_right, range(3)))
 
 
 def synthetic(size):
@@ -83,5 +95,5 @@ def with_tables(network):
 def savings(network):
     """Our rounds, t*, and how many times fewer rounds and messages we need."""
     run = simulate(network, "spectral", params={"grouping": "bisection"})
-    best = geometric_mean(best_case_rounds(network, seed) for seed in SEEDS)
+    best = best_case_rounds(network)
     return run.rounds, best, best / run.rounds, best * len(network.targets) / run.messages

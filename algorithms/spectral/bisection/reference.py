@@ -1,12 +1,14 @@
 """The Fiedler vector by scipy, and the comparison of a split with it."""
 
+import warnings
 from contextlib import suppress
+from math import sqrt
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
-from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh, splu
+from scipy.sparse.linalg import LinearOperator, eigsh, lobpcg, splu
 
 from algorithms.spectral.group import Floats
 
@@ -14,6 +16,7 @@ _ZERO = 1e-6
 """An entry below this share of the largest may go to either side."""
 _SAME_EIGENVALUE = 1e-6
 _ALWAYS_FACTORIZED = 2000
+_MOST_ITERATIONS = 1000
 
 
 def wrong_signs(links: csr_array, risk: Floats, sides: NDArray[Any], entries: Floats) -> int:
@@ -35,29 +38,40 @@ def wrong_signs(links: csr_array, risk: Floats, sides: NDArray[Any], entries: Fl
 
 def fiedler_vector(links: csr_array, risk: Floats) -> Floats:
     """The z of K z = λ2 Λ z with Σ δ z² = 1, for a connected graph."""
+    laplacian = diags_array(links.sum(axis=1)) - links
+    # Iteration is quick on a well-knit graph, which is the kind whose factors would fill in.
+    if len(risk) > _ALWAYS_FACTORIZED and (z := _by_iteration(laplacian, risk)) is not None:
+        return z
+    return _by_factors(laplacian, risk)
+
+
+def _by_iteration(laplacian: csr_array, risk: Floats) -> Floats | None:
+    """None unless the residual shows the vector to be right."""
+    degree, mean_risk = laplacian.diagonal().mean(), risk.mean()
+    laplacian, risk = laplacian / degree, risk / mean_risk
+    with warnings.catch_warnings(action="ignore"), suppress(ValueError, np.linalg.LinAlgError):
+        values, vectors = lobpcg(
+            laplacian,
+            np.random.default_rng(0).standard_normal((len(risk), 2)),
+            B=diags_array(risk),
+            M=diags_array(1 / laplacian.diagonal()),
+            Y=np.ones((len(risk), 1)),
+            largest=False,
+            tol=1e-11,
+            maxiter=_MOST_ITERATIONS,
+        )
+        z: Floats = vectors[:, values.argmin()]
+        residual = (laplacian @ z - values.min() * risk * z) / np.sqrt(risk)
+        if np.linalg.norm(residual) < 0.1 * _ZERO * np.ptp(values):
+            return z / sqrt(mean_risk)
+    return None
+
+
+def _by_factors(laplacian: csr_array, risk: Floats) -> Floats:
+    """Inverse iteration, with one node held at zero and the constant vector taken out."""
     size, root = len(risk), np.sqrt(risk)
-    degrees = links.sum(axis=1)
-    laplacian = diags_array(degrees) - links
     null = root / np.linalg.norm(root)
-
-    def top_vector(apply: Any, **limits: int) -> Floats:
-        def deflated(x: Floats) -> Any:
-            y = apply(x - null * (null @ x))
-            return y - null * (null @ y)
-
-        start = np.random.default_rng(0).standard_normal(size)
-        operator = LinearOperator((size, size), deflated, dtype=float)
-        vector: Floats = eigsh(operator, 1, which="LA", v0=start, **limits)[1][:, 0] / root
-        return vector
-
-    # Lanczos is quick on a well-knit graph, which is the kind whose factors would fill in.
-    if size > _ALWAYS_FACTORIZED:
-        bound = 2 * (degrees / risk).max()
-        with suppress(ArpackNoConvergence):
-            return top_vector(
-                lambda x: x - laplacian @ (x / root) / root / bound, ncv=40, maxiter=150
-            )
-    free = np.arange(size) != degrees.argmax()
+    free = np.arange(size) != laplacian.diagonal().argmax()
     factors = splu(
         laplacian[free][:, free].tocsc(),
         "MMD_AT_PLUS_A",
@@ -65,12 +79,16 @@ def fiedler_vector(links: csr_array, risk: Floats) -> Floats:
         options={"SymmetricMode": True},
     )
 
-    def inverse(x: Floats) -> Floats:
+    def inverse(x: Floats) -> Any:
         solved = np.zeros(size)
-        solved[free] = factors.solve((root * x)[free])
-        return root * solved
+        solved[free] = factors.solve((root * (x - null * (null @ x)))[free])
+        solved *= root
+        return solved - null * (null @ solved)
 
-    return top_vector(inverse)
+    start = np.random.default_rng(0).standard_normal(size)
+    operator = LinearOperator((size, size), inverse, dtype=float)
+    vector: Floats = eigsh(operator, 1, which="LA", v0=start)[1][:, 0] / root
+    return vector
 
 
 def _disagreements(z: Floats, risk: Floats, sides: NDArray[Any]) -> int:

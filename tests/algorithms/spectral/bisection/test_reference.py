@@ -2,6 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from algorithms.spectral.bisection import reference
 from algorithms.spectral.bisection.reference import fiedler_vector, wrong_signs
 
 
@@ -35,3 +36,13 @@ def test_one_wrong_sign_is_counted():
     z = np.cos(np.pi * (np.arange(10) + 0.5) / 10)
     z[4] *= -1
     assert wrong_signs(links_of(nx.path_graph(10)), np.ones(10), z > 0, z) == 1
+
+
+def test_iteration_and_factors_agree_on_a_large_graph_with_hubs(monkeypatch):
+    links = 1e6 * links_of(nx.barabasi_albert_graph(2200, 3, seed=1))
+    risk = np.random.default_rng(1).uniform(0.1, 1, 2200)
+    with monkeypatch.context() as patch:
+        patch.delattr(reference, "_by_factors")
+        iterated = fiedler_vector(links, risk)
+    monkeypatch.setattr(reference, "_ALWAYS_FACTORIZED", 3000)
+    assert abs(risk @ (iterated * fiedler_vector(links, risk))) == pytest.approx(1, abs=1e-12)
