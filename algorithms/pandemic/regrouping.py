@@ -8,6 +8,7 @@ from algorithms import spectral
 from algorithms.pandemic.diary import Floats
 from algorithms.spectral.communities.moves import move
 from algorithms.spectral.group import sides_of, those_on
+from algorithms.spectral.phone import _hides_risk
 from netsim import Id, Next, state
 from netsim.parts import FixedPoint
 
@@ -98,7 +99,7 @@ class RegroupingPhone(spectral.Phone):
             return Verdict.KEEP if self.params.min_size > 1 else Verdict.POOL
         new = sum([max(now - past.weights.get(other, 0), 0) for other, now in weights.items()])
         lost = new + sum(past.weights.values()) - sum(weights.values())
-        risks = (1, 1) if self.group.masks.exposed else (past.risk, self.risk)
+        risks = (past.risk, self.risk) if _hides_risk(self.group.masks) else (1, 1)
         terms = volume, volume * (past.inside - self._inside()), max(new, lost) / unit, *risks
         self.volume, verdict = await self.group.masks.sum(terms, _judge, _NUMBERS)
         # A group that is too small is about to join another in any case.
