@@ -1,6 +1,7 @@
 """Finding protocols and other plug-ins: by entry point, or in a user's file."""
 
 import importlib.util
+import os
 import sys
 from difflib import get_close_matches
 from functools import cache
@@ -28,7 +29,7 @@ def registered(group: str = PROTOCOLS) -> dict[str, EntryPoint]:
 def actor_file(name: str, folder: Path) -> Path | None:
     """The file that a name like `my_file.py:MyActor` points at."""
     file, _, _ = name.rpartition(":")
-    return (folder / file).resolve() if file.endswith(".py") else None
+    return (folder / file).resolve() if file.endswith(".py") and "\0" not in file else None
 
 
 def find_protocol(name: str, folder: Path | None = None) -> type[Protocol]:
@@ -65,7 +66,7 @@ def _class_in(path: Path, name: str) -> type:
 
 
 def load_file(path: Path) -> ModuleType:
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name.)
         raise InputError(
             "no such file", path=path, remedy="Paths are relative to the scenario file."
         )

@@ -1,11 +1,13 @@
 """The base of every model of scenario keys."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
 
 from netsim.errors import InputError
+from netsim.paths import typed_path
 
 
 class Settings(BaseModel):
@@ -19,8 +21,8 @@ class Settings(BaseModel):
 
 def _locate(path: Path, info: ValidationInfo) -> Path:
     context = info.context or {}
-    path = Path(context.get("folder", ""), path.expanduser()).resolve()
-    if not path.is_file():
+    path = Path(context.get("folder", ""), typed_path(path)).resolve()
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name.)
         raise ValueError(f"there is no file {path}; paths are relative to the scenario file")
     context.get("inputs", []).append(path)
     return path

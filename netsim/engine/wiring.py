@@ -7,6 +7,7 @@ links. The product stands in for an inner member's messages. The others' go by o
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from netsim.engine.iteration import Row
@@ -19,14 +20,14 @@ class Wiring:
         self.rows = rows
         self.epoch = epoch
         size = len(rows)
-        members = np.arange(size)
+        members = np.arange(size, dtype=np.int32)
         self.positions = np.array([row.node.position for row in rows])
         self.targets = [row.still_linked() for row in rows]
 
         # One entry per weight. Each row ends with the member's own, which is added last.
         lengths = np.array([len(row.targets) + 1 for row in rows])
         listed = chain.from_iterable((*row.targets, row.node.position) for row in rows)
-        self.entry_sender = np.fromiter(listed, np.int64, lengths.sum())
+        self.entry_sender = np.fromiter(listed, np.int32, lengths.sum())
         self.entry_member = np.repeat(members, lengths)
         self.entry_weight = np.frombuffer(b"".join([row.weights for row in rows]))
         self.degrees = lengths - 1
@@ -41,7 +42,7 @@ class Wiring:
         mutual[inside] = _has_reverse(self.entry_member[inside], columns[inside], size)
         self.inner = perfect & intact & (self._per_member(mutual) == self.degrees)
         self.carried = own | (mutual & self.inner[columns])
-        self.entry_column = columns
+        self.entry_column = columns.astype(np.int32)
         self._last_posted: tuple[bytes, tuple[csr_array, Ints]] | None = None
 
         carried_counts = self._per_member(self.carried)
@@ -50,7 +51,7 @@ class Wiring:
         entries = self.entry_weight[self.carried], columns[self.carried].astype(np.int32)
         self.matrix = csr_array((*entries, starts.astype(np.int32)), shape=(size, size))
 
-    def _per_member(self, chosen: np.typing.NDArray[np.bool_]) -> Ints:
+    def _per_member(self, chosen: NDArray[np.bool_]) -> Ints:
         return np.bincount(self.entry_member[chosen], minlength=len(self.rows))
 
     def with_posted(self, members: Ints, senders: Ints) -> tuple[csr_array, Ints]:
@@ -65,7 +66,7 @@ class Wiring:
         size = len(self.rows)
         span = int(max(self.entry_sender.max(), senders.max(initial=0))) + 2
         own = self.entry_column == self.entry_member
-        keys = self.entry_member * span + np.where(own, span - 1, self.entry_sender)
+        keys = self.entry_member * np.int64(span) + np.where(own, span - 1, self.entry_sender)
         posted_keys = members * span + senders
         entry = np.searchsorted(keys, posted_keys)
         listed = keys[entry] == posted_keys
@@ -81,9 +82,9 @@ class Wiring:
         return csr_array(entries, shape=(size, size + len(members))), unclean
 
 
-def _has_reverse(members: Ints, columns: Ints, size: int) -> np.typing.NDArray[np.bool_]:
+def _has_reverse(members: NDArray[np.int32], columns: Ints, size: int) -> NDArray[np.bool_]:
     """For each pair, in ascending order, whether its reverse is a pair too."""
-    pairs, reverses = members * size + columns, columns * size + members
+    pairs, reverses = members * np.int64(size) + columns, columns * size + members
     if np.array_equal(pairs, np.sort(reverses)):
         return np.ones(len(pairs), bool)
     return np.isin(reverses, pairs)
