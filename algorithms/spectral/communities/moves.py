@@ -8,6 +8,8 @@ from netsim.parts import Stamped, Tree, exchange
 
 _WILLING = 180
 """Of 256: the chance to make a move in a given round, lest two neighbours swap for ever."""
+_LARGE = 0.15
+"""The resolution counts only up to this share, or a large group would drive out its own members."""
 
 
 class Label(Stamped, frozen=True):
@@ -29,13 +31,12 @@ async def move(
     """
     phone, neighbors = component.actor, component.neighbors
     weights = phone.weights
-    cost = resolution * sum(weights.values())
     heard = await exchange(phone, Label(phone.round, label, share), neighbors)
     labels = {other: heard[other].label for other in neighbors}
     shares = {message.label: message.share for message in heard.values()} | {label: share}
     end, made, seen = phone.round + rounds, 0, 0
     while phone.round < end:
-        best = _best_label(label, labels, weights, shares, cost)
+        best = _best_label(label, labels, weights, shares, resolution)
         if best != label and component.random(f"move {phone.round}", 1)[0] < _WILLING:
             label, made = best, made + 1
             phone.broadcast(Label(phone.round, label, shares[label]))
@@ -61,7 +62,7 @@ def _best_label(
     labels: Mapping[Id, int],
     weights: Mapping[Id, float],
     shares: Mapping[int, float],
-    cost: float,
+    resolution: float,
 ) -> int:
     """The largest gain in modularity among groups to which the phone has no less contact.
 
@@ -70,9 +71,12 @@ def _best_label(
     contact = {own: 0.0}
     for other, label in labels.items():
         contact[label] = contact.get(label, 0.0) + weights[other]
-    best, here = own, contact[own]
-    most = here - cost * shares[own] if here else -cost
-    for label, weight in contact.items():
-        if weight and weight >= here and (gain := weight - cost * shares[label]) > most:
-            best, most = label, gain
-    return best
+    here, degree = contact[own], sum(contact.values())
+
+    def gain(label: int) -> float:
+        share = shares[label]
+        return contact[label] - degree * (share + (resolution - 1) * min(share, _LARGE))
+
+    # Of equal gains the first wins, which is the phone's own group's.
+    options = [label for label, weight in contact.items() if weight and weight >= here]
+    return max(options, key=gain, default=own)

@@ -46,6 +46,15 @@ def test_moves_do_not_let_one_group_swallow_a_dense_network(groups):
     assert all(max(map(len, groups(graph, seed))) <= 75 for seed in range(3))
 
 
+def test_a_community_of_half_the_network_stays_whole_beside_small_ones(groups):
+    sizes = [400, 200, 100, 50, 25, 12, 12]
+    chances = [
+        [10.2 / (size - 1) if a == b else 0.0026 for b in range(7)] for a, size in enumerate(sizes)
+    ]
+    graph = nx.stochastic_block_model(sizes, chances, seed=3)
+    assert ari(graph, "block", groups(graph)) > 0.95
+
+
 def test_a_long_ring_of_cliques_has_no_resolution_limit(groups):
     cliques = {frozenset(range(start, start + 6)) for start in range(0, 360, 6)}
     assert groups(nx.ring_of_cliques(60, 6)) == cliques
