@@ -104,7 +104,7 @@ def test_postgres_schemas_and_types(postgres, lab):
         "'2020-01-02 03:04:05Z'::timestamptz AS t, '2020-01-02'::date AS d, 1e3::numeric AS n"
     )
     assert content(Site("a", "study.kinds", **lab)) == {
-        "b": ["true"],
+        "b": [True],
         "a": ["[1]"],
         "t": ["2020-01-02 03:04:05+00:00"],
         "d": ["2020-01-02"],
