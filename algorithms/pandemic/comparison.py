@@ -99,8 +99,10 @@ def _figures(tunings: Mapping[str, Tuning], dials: list[str], where: str) -> Ite
     columns: dict[str, list[str]] = {"policy": list(best)}
     columns["setting"] = [_setting(rows, dials) for rows in best.values()]
     for title, (key, unit) in _OUTCOMES.items():
-        means = (rows.mean(key) for rows in best.values())
-        columns[title] = [str(Estimate(*(unit * x for x in m[:3]), m.runs)) for m in means]
+        columns[title] = [
+            str(Estimate(unit * mean, unit * low, unit * high, runs))
+            for mean, low, high, runs in (rows.mean(key) for rows in best.values())
+        ]
     columns[f"days against {reference}"] = [
         _saving(tuning, tunings[reference]) for tuning in tunings.values()
     ]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from netsim.errors import InputError
+from netsim.paths import typed_path
 from netsim.sweep.journal import Outcome, read_journal
 from netsim.sweep.manifest import COLUMNS, COUNTS, FORMAT, MANIFEST, OWN_COLUMNS, Manifest
 from netsim.sweep.rows import Rows
@@ -25,11 +26,11 @@ FIGURES = "figures.json"
 
 
 def is_sweep(path: str | PathLike[str]) -> bool:
-    return (Path(path).expanduser() / MANIFEST).is_file()
+    return (typed_path(path) / MANIFEST).is_file()
 
 
 def open_sweep(path: str | PathLike[str]) -> SweepFolder:
-    folder = Path(path).expanduser()
+    folder = typed_path(path)
     if not is_sweep(folder):
         problem = "this is not a sweep's folder" if folder.exists() else "there is no such folder"
         raise InputError(problem, path=folder, remedy="Give the folder that `netsim sweep` names.")

@@ -47,7 +47,8 @@ class Rows(list[dict[str, Any]]):
         groups = self.by(x)
         places = sorted(place for (place,) in groups if place is not None)
         means = [groups[place,].mean(y) for place in places]
-        return Series(label, places, *([each[part] for each in means] for part in range(3)))
+        middle, low, high = ([each[part] for each in means] for part in range(3))
+        return Series(label, places, middle, low, high)
 
     def _counted(self, name: str) -> "Rows":
         return self if name == "ok" else self.finished

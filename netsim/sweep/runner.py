@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from netsim.errors import InputError
+from netsim.paths import typed_path
 from netsim.ranks import launched
 from netsim.runs.wording import counted
 from netsim.sweep.agenda import Agenda
@@ -57,7 +58,7 @@ def run_sweep(
 
     def lead(ranks: Dispatcher | None) -> SweepFolder:
         plan = Plan(scenario, vary=vary, repetitions=repetitions, seed=seed, overrides=overrides)
-        folder = None if out is None else Path(out).expanduser()
+        folder = None if out is None else typed_path(out)
         with claimed(plan.manifest, folder, told.note) as path:
             told.note(f"{plan.manifest.describe()} in {path}")
             try:
