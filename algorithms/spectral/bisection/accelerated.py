@@ -76,7 +76,7 @@ class _Solver:
         if self.passes:  # The first pass would test the random start.
             note_progress(group, total, values[0])
             gap = values[min(1, found - 1)] - values[0]
-            converged = has_converged(total, group.tree.size, values[0], gap)
+            converged = has_converged(total, values[0], gap)
         if not converged and self.passes + 1 == self.max_passes:
             group.phone.fail(
                 f"the bisection of {group.tree.size:,} phones has not converged in "

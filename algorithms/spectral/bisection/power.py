@@ -66,4 +66,4 @@ def _measure(total: Floats) -> tuple[float, float, float]:
 
 def _judge(group: Group, value: float, total: Floats) -> bool:
     note_progress(group, total, value)
-    return bool(has_converged(total, group.tree.size, value, _LEAST_GAP * value))
+    return bool(has_converged(total, value, _LEAST_GAP * value))

@@ -20,7 +20,7 @@ def test_sweep_then_look_again_report_and_rerun_a_row(capsys):
     assert main(["sweep", "runs/flooding-sweep"]) == 1
     assert capsys.readouterr().out == printed
     assert main([*command, "--set", "sweep.may_fail=true"]) == 0
-    assert "with 0 runs to do" in capsys.readouterr().err
+    assert "Every run has been made already" in capsys.readouterr().err
     assert main(["report", "runs/flooding-sweep", "--out", "page.html"]) == 0
 
     assert main(["sweep", "runs/flooding-sweep", "--row", "5", "--out", "alone"]) == 1
