@@ -164,8 +164,9 @@ def _blind_spots(first: MessageLog, second: MessageLog, end: int) -> Iterator[st
 
 def _unequal_row(files: tuple[Path, Path], keys: str, sums: list[str], condition: str) -> Any:
     """The first key whose columns differ, and those columns in each file."""
+    counts = ", ".join(f"coalesce({name}, 0)" for name in sums)
     a, b = (
-        f"(SELECT {keys}, [{', '.join(sums)}] AS sums FROM {source(file)} WHERE {condition})"
+        f"(SELECT {keys}, [{counts}] AS sums FROM {source(file)} WHERE {condition})"
         for file in files
     )
     found = Database(list(files)).rows(

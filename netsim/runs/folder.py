@@ -238,6 +238,8 @@ class RunFolder:
             for column in columns:
                 if kinds.get(column) != kind or table[column].null_count:
                     raise damaged(path, f"it should have a full column {column} of type {kind}")
+        if len(table) != (expected := self.summary.get(name, len(table))):
+            raise damaged(path, f"it has {len(table):,} rows, and the run had {expected:,} {name}")
         return table
 
     def _existing(self, name: str) -> Path:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from pyarrow import parquet
 
 from netsim import InputError, Observer
 from netsim.report import write_report
@@ -299,6 +300,9 @@ def test_folders_that_cannot_be_read(scenario):
         open_run("s")
     with pytest.raises(InputError, match="no such folder"):
         open_run("nowhere")
+    parquet.write_table(folder.actors().slice(1), folder.path / "actors.parquet")
+    with pytest.raises(InputError, match=r"actors\.parquet.*rows, and the run had \d+ actors"):
+        write_report(folder.path)
     (folder.path / "links.parquet").write_bytes(b"PAR1")
     with pytest.raises(InputError, match=r"links\.parquet: can't be read"):
         folder.links()
