@@ -1,12 +1,11 @@
 """Reading large files: from the path to a finished Network, or to a table's numbers.
 
-The yardstick is pandas.read_csv alone, where it is installed, which builds no graph.
+The yardstick is pandas.read_csv alone, which builds no graph.
 """
 
 import json
 import sys
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -83,14 +82,8 @@ def rows(quick: bool) -> Iterator[Row]:
         path = str(Path(folder, "table.txt"))
         for case, (name, _, kind, separator, has_header, most) in enumerate(CASES):
             for count in [most // 100] if quick else [most // 10, most]:
-                # Written by a child, because each child inherits this process's peak memory.
-                in_child([sys.executable, __file__, case, count, path])
+                write(case, count, path)
                 arguments = path, kind, separator, 0 if has_header else None
                 result = measured(SITE if kind == "site" else NETWORK, *arguments)
-                if find_spec("pandas"):
-                    result += f" (pandas, parsing only: {measured(PANDAS, *arguments)})"
+                result += f" (pandas, parsing only: {measured(PANDAS, *arguments)})"
                 yield Row(f"{name}, {count:,} rows", result)
-
-
-if __name__ == "__main__":
-    write(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3])

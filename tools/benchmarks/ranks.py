@@ -1,12 +1,15 @@
 """One simulation on two MPI ranks against one process, and the costs behind larger estimates."""
 
 import json
+import pickle
 import resource
 import shutil
 import sys
 import tempfile
 import time
+import tracemalloc
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +19,7 @@ from scipy.spatial import KDTree
 
 HERE = Path(__file__).parent
 ROUNDS = 50
+REPEATS = 3
 SCENARIO = f"""
 topology: {{edges: links.parquet, attributes: {{value: {{uniform: [0, 1]}}}}}}
 protocol: {{name: "{HERE / "workloads.py"}:Consensus", rounds: {ROUNDS}}}
@@ -45,6 +49,33 @@ def run(folder, ranks):
     return usage.wall, max(line["round"] for line in lines), [line["peak"] for line in lines]
 
 
+def best_runs(folder):
+    """The fastest on one rank and on two. They take turns, so that they share any noise."""
+    turns = [[run(folder, ranks) for ranks in (1, 2)] for _ in range(REPEATS)]
+    return map(min, zip(*turns, strict=True))
+
+
+def bytes_per_stranger(folder):
+    """For each actor that a rank does not host: its peak memory, and the size of its share."""
+    from netsim import load_scenario
+    from netsim.engine.host import Host, Share
+    from netsim.engine.transport import Transport
+    from netsim.ranks.exchange import RankExchange
+    from netsim.ranks.partition import share_of
+
+    network, _ = load_scenario(folder).preview()
+    whole = Share(network, [], [], None, 0, {}, frozenset(), Transport(), False)
+    owner = np.zeros(len(network), np.int64)
+    sealed = pickle.dumps((share_of(whole, owner, 1), owner))
+    tracemalloc.start()
+    share, owner = pickle.loads(sealed)
+    host = Host(share, RankExchange(SimpleNamespace(rank=1), owner))
+    assert len(host.network.index) == len(network)  # Most protocols cause this to be built.
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return (peak + len(sealed)) / len(network), len(sealed) / len(network)
+
+
 def crossing_messages(folder):
     from netsim import load_scenario
     from netsim.ranks.partition import owners
@@ -58,9 +89,7 @@ def rows(quick):
     nodes = 20_000 if quick else 200_000
     with tempfile.TemporaryDirectory() as scratch:
         geometric = write_scenario(Path(scratch, "geometric"), geometric_pairs(nodes))
-        (one, round_of_one, (alone,)), (two, round_of_two, peaks) = (
-            run(geometric, ranks) for ranks in (1, 2)
-        )
+        (one, round_of_one, (alone,)), (two, round_of_two, peaks) = best_runs(geometric)
         name = f"{nodes:,}-node geometric graph, {ROUNDS} rounds: two ranks against one"
         yield Row(
             name, f"{one / two:.2f}× ({two:.1f} s against {one:.1f} s)", "1.5×", one >= 1.5 * two
@@ -73,13 +102,16 @@ def rows(quick):
             "60%",
             max(peaks) <= 0.6 * alone,
         )
+        held, sent = bytes_per_stranger(geometric)
+        yield Row("A rank's memory per actor elsewhere", f"{held:.0f} bytes, {sent:.0f} as sent")
         yield Row("Time per actor and round", f"{round_of_one / nodes * 1e6:.1f} µs")
         yield Row("Messages that cross, per round", f"{crossing_messages(geometric):,}")
 
         # Random links can't be kept on one rank, so this run's extra time is that of crossing.
         pairs = np.random.default_rng(1).integers(nodes // 4, size=(5 * nodes // 4, 2))
         tangled = write_scenario(Path(scratch, "tangled"), pairs)
-        extra = run(tangled, 2)[1] - run(tangled, 1)[1] / 2
+        (_, round_of_one, _), (_, round_of_two, _) = best_runs(tangled)
+        extra = round_of_two - round_of_one / 2
         cost = extra / (crossing_messages(tangled) / 2)
         yield Row("Time per crossing message, on a random graph", f"{cost * 1e6:.2f} µs")
 
