@@ -2,7 +2,7 @@
 
 import tracemalloc
 
-from measure import Row, timed
+from measure import Row, in_turns, timed
 from workloads import (
     Consensus,
     PushSum,
@@ -14,13 +14,10 @@ from workloads import (
 
 from netsim import Network, Simulation, simulate
 
-REPEATS = 3
-
 
 def best_rates(*contestants):
-    """Each returns its number of messages. They take turns, so that they share any noise."""
-    turns = [[timed(contestant) for contestant in contestants] for _ in range(REPEATS)]
-    return [max(t.result / t.cpu for t in timings) for timings in zip(*turns, strict=True)]
+    """Each returns its number of messages."""
+    return [max(t.result / t.cpu for t in timings) for timings in in_turns(timed, contestants)]
 
 
 def messages_of(graph, protocol, rounds, **options):

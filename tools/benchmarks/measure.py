@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+TURNS = 3
+
 
 class Row(NamedTuple):
     name: str
@@ -33,6 +35,12 @@ def timed(work: Callable[[], Any]) -> Timing:
     cpu, wall = time.process_time(), time.perf_counter()
     result = work()
     return Timing(result, time.process_time() - cpu, time.perf_counter() - wall)
+
+
+def in_turns(measure: Callable[[Any], Any], contestants: Sequence[Any]) -> list[tuple[Any, ...]]:
+    """Each contestant's measurements. They take turns, so that they share any noise."""
+    turns = [[measure(contestant) for contestant in contestants] for _ in range(TURNS)]
+    return list(zip(*turns, strict=True))
 
 
 # Linux starts a child's peak memory at its parent's, so the parent must be a small process.

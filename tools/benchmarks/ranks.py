@@ -13,13 +13,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
-from measure import Row, in_child
+from measure import Row, in_child, in_turns
 from pyarrow import parquet
 from scipy.spatial import KDTree
 
 HERE = Path(__file__).parent
 ROUNDS = 50
-REPEATS = 3
 SCENARIO = f"""
 topology: {{edges: links.parquet, attributes: {{value: {{uniform: [0, 1]}}}}}}
 protocol: {{name: "{HERE / "workloads.py"}:Consensus", rounds: {ROUNDS}}}
@@ -50,20 +49,24 @@ def run(folder, ranks):
 
 
 def best_runs(folder):
-    """The fastest on one rank and on two. They take turns, so that they share any noise."""
-    turns = [[run(folder, ranks) for ranks in (1, 2)] for _ in range(REPEATS)]
-    return map(min, zip(*turns, strict=True))
+    """The fastest on one rank and on two."""
+    return map(min, in_turns(lambda ranks: run(folder, ranks), (1, 2)))
 
 
-def bytes_per_stranger(folder):
-    """For each actor that a rank does not host: its peak memory, and the size of its share."""
+def network_of(folder):
     from netsim import load_scenario
+
+    network, _ = load_scenario(folder).preview()
+    return network
+
+
+def bytes_per_stranger(network):
+    """For each actor that a rank does not host: its peak memory, and the size of its share."""
     from netsim.engine.host import Host, Share
     from netsim.engine.transport import Transport
     from netsim.ranks.exchange import RankExchange
     from netsim.ranks.partition import share_of
 
-    network, _ = load_scenario(folder).preview()
     whole = Share(network, [], [], None, 0, {}, frozenset(), Transport(), False)
     owner = np.zeros(len(network), np.int64)
     sealed = pickle.dumps((share_of(whole, owner, 1), owner))
@@ -76,11 +79,9 @@ def bytes_per_stranger(folder):
     return (peak + len(sealed)) / len(network), len(sealed) / len(network)
 
 
-def crossing_messages(folder):
-    from netsim import load_scenario
+def crossing_messages(network):
     from netsim.ranks.partition import owners
 
-    network, _ = load_scenario(folder).preview()
     owner, (first, second, _) = owners(network, 2), network.links()
     return 2 * int((owner[first] != owner[second]).sum())
 
@@ -102,17 +103,18 @@ def rows(quick):
             "60%",
             max(peaks) <= 0.6 * alone,
         )
-        held, sent = bytes_per_stranger(geometric)
+        network = network_of(geometric)
+        held, sent = bytes_per_stranger(network)
         yield Row("A rank's memory per actor elsewhere", f"{held:.0f} bytes, {sent:.0f} as sent")
         yield Row("Time per actor and round", f"{round_of_one / nodes * 1e6:.1f} µs")
-        yield Row("Messages that cross, per round", f"{crossing_messages(geometric):,}")
+        yield Row("Messages that cross, per round", f"{crossing_messages(network):,}")
 
         # Random links can't be kept on one rank, so this run's extra time is that of crossing.
         pairs = np.random.default_rng(1).integers(nodes // 4, size=(5 * nodes // 4, 2))
         tangled = write_scenario(Path(scratch, "tangled"), pairs)
         (_, round_of_one, _), (_, round_of_two, _) = best_runs(tangled)
         extra = round_of_two - round_of_one / 2
-        cost = extra / (crossing_messages(tangled) / 2)
+        cost = extra / (crossing_messages(network_of(tangled)) / 2)
         yield Row("Time per crossing message, on a random graph", f"{cost * 1e6:.2f} µs")
 
 
