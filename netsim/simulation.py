@@ -141,10 +141,14 @@ class Simulation:
 
     def step(self, rounds: int = 1) -> None:
         """Run this many rounds, not counting those in which nothing happens."""
-        with self._running():
+        if self.done:
+            return
+        with self._ctrl_c_ends_the_round(), self._running():
             for _ in range(rounds):
                 if not self.done:
                     self._scheduler.step()
+        if self._scheduler.hosts.local.loop.saw_ctrl_c:
+            raise KeyboardInterrupt  # It must also stop the loop that called us.
 
     def interrupt(self) -> None:
         """End the run after the current round."""
@@ -159,7 +163,7 @@ class Simulation:
 
     def _advance(self, deadline: float | None = None) -> None:
         scheduler = self._scheduler
-        with self._running(), self._ctrl_c_ends_the_round():
+        with self._ctrl_c_ends_the_round(), self._running():
             while not scheduler.done and (deadline is None or time.monotonic() < deadline):
                 scheduler.step()
 
@@ -180,6 +184,7 @@ class Simulation:
                 yield
         except KeyboardInterrupt:
             self.interrupt()
+            scheduler.done = True  # A round that was cut short can't be followed by another.
 
     def _conclude(self) -> Run:
         scheduler = self._scheduler

@@ -199,6 +199,8 @@ class Host:
                 again.append(node)
             else:
                 self._file(node)
+        if loop.saw_ctrl_c:
+            self._failure = self._failure or failure.from_error(KeyboardInterrupt(), self.round)
 
     def _file(self, node: Node) -> None:
         """Note what a node that has just run is waiting for."""

@@ -32,9 +32,13 @@ PAUSE = cast(Awaitable[None], _Pause())
 
 
 class RoundLoop:
-    __slots__ = ("resume",)
+    __slots__ = ("resume", "saw_ctrl_c")
     resume: Callable[[], None]
     """Continues the task that was created or paused last."""
+
+    def __init__(self) -> None:
+        self.saw_ctrl_c = False
+        """Its error alone can be lost: an actor may catch it, or may have paused already."""
 
     def call_soon(self, callback: Callable[[], None], context: Any = None) -> None:
         self.resume = callback
@@ -87,6 +91,7 @@ class RoundLoop:
         """An actor may loop for ever, so it is stopped at once. An observer must not be."""
 
         def handle(*_: Any) -> None:
+            self.saw_ctrl_c = True
             if asyncio.current_task(self.as_asyncio()):
                 raise KeyboardInterrupt
             between_actors()

@@ -96,8 +96,10 @@ class Scheduler:
         if self.failure is None and coming and min(coming) <= self._max_rounds:
             self.round = min(coming)
             return
+        if self.failure is None:
+            ending = self._out_of_rounds() if coming else self._deadlock()
+            self.failure = self.failure or ending  # Ctrl-C may have come during the census.
         self.done = True
-        self.failure = self.failure or (self._out_of_rounds() if coming else self._deadlock())
 
     def _out_of_rounds(self) -> Failure:
         states: Counter[str] = sum(self.hosts.ask(census.working_states), Counter())

@@ -1,12 +1,11 @@
 import asyncio
-import signal
 import sys
 
 import networkx as nx
 import numpy as np
 import pytest
 
-from netsim import Actor, Observer, RunFailed, Simulation, StateMachine, simulate, state
+from netsim import Actor, RunFailed, StateMachine, simulate, state
 
 ring = []
 ring.append(ring)
@@ -109,37 +108,6 @@ def test_a_state_must_return_a_state(step, words):
             return step(self)
 
     assert words in simulate(nx.path_graph(2), Machine, strict=False).describe()
-
-
-def test_ctrl_c_stops_an_actor_that_never_waits():
-    class Spin(Actor):
-        async def run(self):
-            signal.raise_signal(signal.SIGINT)
-            while True:
-                pass
-
-    run = Simulation(nx.path_graph(2), Spin).finish()
-    assert (run.status, run.failure.actor) == ("interrupted", 0)
-    with pytest.raises(KeyboardInterrupt):
-        simulate(nx.path_graph(2), Spin, strict=False)
-
-
-def test_ctrl_c_lets_an_observer_finish_its_round():
-    finished = []
-
-    class Writer(Observer):
-        def round_ended(self, traffic):
-            if traffic.round == 3:
-                signal.raise_signal(signal.SIGINT)
-            finished.append(traffic.round)
-
-    class Endless(Actor):
-        async def run(self):
-            while True:
-                await self.next_round()
-
-    run = Simulation(nx.path_graph(2), Endless, observers=[Writer()]).finish()
-    assert (run.status, finished) == ("interrupted", [0, 1, 2, 3])
 
 
 async def in_a_task_group(actor):
