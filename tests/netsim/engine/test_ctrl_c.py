@@ -56,15 +56,20 @@ class Varied(Actor):
 
 
 @contextmanager
-def ctrl_c_at(moment, simulation):
+def ctrl_c_at(moment):
     """Python takes signals around calls, so each call during the rounds is a moment."""
-    moments, sent = count(), []
+    passed, sent = 0, []
 
     def watch(frame, event, argument):
-        running = asyncio._get_running_loop() and not simulation.done
-        if running and event in ("call", "c_return") and next(moments) == moment:
-            sent.append(frame.f_code.co_name)
-            signal.raise_signal(signal.SIGINT)
+        nonlocal passed
+        if not asyncio._get_running_loop():
+            if passed:
+                sys.setprofile(None)  # The rounds are over.
+        elif event in ("call", "c_return"):
+            passed += 1
+            if passed == moment:
+                sent.append(frame.f_code.co_name)
+                signal.raise_signal(signal.SIGINT)
 
     sys.setprofile(watch)
     try:
@@ -76,9 +81,9 @@ def ctrl_c_at(moment, simulation):
 def test_ctrl_c_at_any_moment_is_an_interruption():
     assert simulate(nx.path_graph(2), Varied).ok
     endings = defaultdict(set)
-    for moment in count():
+    for moment in count(1):
         simulation = Simulation(nx.path_graph(2), Varied)
-        with ctrl_c_at(moment, simulation) as sent:
+        with ctrl_c_at(moment) as sent:
             run = simulation.finish()
         if not sent:
             break
@@ -88,9 +93,9 @@ def test_ctrl_c_at_any_moment_is_an_interruption():
 
 
 def test_ctrl_c_at_any_moment_of_a_step_reaches_the_caller():
-    for moment in count():
+    for moment in count(1):
         simulation = Simulation(nx.path_graph(2), Varied)
-        with ctrl_c_at(moment, simulation) as sent, suppress(KeyboardInterrupt):
+        with ctrl_c_at(moment) as sent, suppress(KeyboardInterrupt):
             simulation.step(100)
             break
         assert simulation.finish().status == "interrupted", sent
