@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from netsim.engine import failure
+from netsim.engine.ctrl_c import ctrl_c_undisguised
 from netsim.engine.observer import Observer, RoundTraffic
 from netsim.run import Check, Run
 
@@ -35,11 +36,12 @@ class Invariants(Observer):
 def apply_checks(run: Run) -> None:
     """A check that raises does not hold."""
     try:
-        found: Any = run.protocol.check(run)
-        if not isinstance(found, Iterable):
-            found = [] if found is None else [Check("check", found)]
-        for check in [found] if isinstance(found, Check) else found:
-            run.checks.append(check._replace(holds=bool(check.holds)))
+        with ctrl_c_undisguised():
+            found: Any = run.protocol.check(run)
+            if not isinstance(found, Iterable):
+                found = [] if found is None else [Check("check", found)]
+            for check in [found] if isinstance(found, Check) else found:
+                run.checks.append(check._replace(holds=bool(check.holds)))
     except KeyboardInterrupt as error:
         run.failure = failure.from_error(error, run.rounds)
     except Exception as error:

@@ -96,10 +96,10 @@ class Simulation:
         self._run: Run | None = None
         for observer in self._observers:
             observer.started(self)
-        with self._running():
-            self._scheduler.begin()
         # Otherwise dropping a run before its first step draws a warning for every actor.
         self._if_dropped = weakref.finalize(self, self._scheduler.hosts.local.close)
+        with self._running():
+            self._scheduler.begin()
         for id, role in planned.byzantine.items():
             self._scheduler.announce(
                 Event(0, id, "run", "fault", "byzantine", {"runs": role.__name__})

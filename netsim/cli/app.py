@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -20,6 +21,7 @@ from netsim.cli.replay import replay
 from netsim.cli.report import report
 from netsim.cli.run import run, validate
 from netsim.cli.sweep import sweep
+from netsim.engine.ctrl_c import ctrl_c_undisguised
 from netsim.errors import InputError
 
 _COMMANDS = run, validate, sweep, report, log, diff, replay, audit, new, list_, schema
@@ -58,6 +60,8 @@ def _collect_less() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     atexit.register(gc.collect)  # This runs first, and closes any file that an actor left open.
+    # Python's own handler would print a traceback from inside the collector.
+    atexit.register(signal.signal, signal.SIGINT, signal.SIG_DFL)
 
 
 def _print_version(wanted: bool) -> None:
@@ -84,7 +88,8 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def guarded(**options: object) -> None:
         try:
-            command(**options)
+            with ctrl_c_undisguised():
+                command(**options)
             sys.stdout.flush()
         except InputError as error:
             complain(f"error: {error}")

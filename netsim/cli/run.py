@@ -95,7 +95,8 @@ def _load(scenario: str, seed: int | None, overrides: list[str] | None) -> Scena
 def terminate_like_ctrl_c() -> Iterator[None]:
     """`kill`, `timeout` and batch systems send SIGTERM, and the run should be saved then too."""
     before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    if not callable(before[signal.SIGINT]):  # A background job ignores it.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         yield

@@ -219,6 +219,8 @@ class Host:
         try:
             result = node.task.result()
         except BaseException as error:
+            if self.loop.saw_ctrl_c:  # A library may have made another error of it.
+                error = KeyboardInterrupt().with_traceback(error.__traceback__)
             self._failure = self._failure or failure.from_error(error, self.round, node)
             return
         if result is not None or node.result is UNDECIDED:
@@ -278,6 +280,8 @@ class Host:
     def close(self) -> None:
         """Actors can still be looked at. The rest is let go, to make room for the results."""
         for node in self.own:
+            if not hasattr(node, "resume"):  # Ctrl-C came before it was started.
+                break
             self._abandon(node)
             del node.task, node.context, node.resume
         self._sorter = Sorter([], [])

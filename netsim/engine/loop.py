@@ -8,12 +8,11 @@ selector. Everything else that asyncio offers would wait outside the rounds, and
 
 import asyncio
 import gc
-import signal
-import threading
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NoReturn, cast
 
+from netsim.engine.ctrl_c import on_ctrl_c
 from netsim.errors import RuleError
 
 FOREIGN_WAIT = (
@@ -86,21 +85,13 @@ class RoundLoop:
                 asyncio._enter_task(host, caller)
             gc.set_threshold(*thresholds)
 
-    @contextmanager
-    def catching_ctrl_c(self, between_actors: Callable[[], None]) -> Iterator[None]:
+    def catching_ctrl_c(self, between_actors: Callable[[], None]) -> AbstractContextManager[None]:
         """An actor may loop for ever, so it is stopped at once. An observer must not be."""
 
-        def handle(*_: Any) -> None:
+        def react() -> None:
             self.saw_ctrl_c = True
             if asyncio.current_task(self.as_asyncio()):
                 raise KeyboardInterrupt
             between_actors()
 
-        if threading.current_thread() is not threading.main_thread():
-            yield
-            return
-        before = signal.signal(signal.SIGINT, handle)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, before)
+        return on_ctrl_c(react)

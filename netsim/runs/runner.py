@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 
 from pyarrow import parquet
 
+from netsim.engine.ctrl_c import ctrl_c_undisguised
 from netsim.engine.failure import from_error
 from netsim.engine.observer import Observer
 from netsim.log import LogWriter
@@ -88,8 +89,9 @@ def record(
         claim.release(list(files))
         raise
     try:
-        run = simulation.finish()
-        saved = _save(run, path) | {"events": events.summary()}
+        with ctrl_c_undisguised():
+            run = simulation.finish()
+            saved = _save(run, path) | {"events": events.summary()}
         saved["log"] = log.coverage.summary() if log else None
         saved["seconds"] = round(time.perf_counter() - began, 3)
         write_whole(path / SUMMARY, _json(summary | saved))

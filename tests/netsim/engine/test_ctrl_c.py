@@ -1,6 +1,8 @@
 import asyncio
+import gc
 import signal
 import sys
+import warnings
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -8,7 +10,7 @@ from itertools import count
 import networkx as nx
 import pytest
 
-from netsim import Actor, Observer, Simulation, simulate
+from netsim import Actor, Observer, Protocol, Simulation, simulate
 
 
 def test_ctrl_c_stops_an_actor_that_never_waits():
@@ -124,3 +126,22 @@ def test_a_second_ctrl_c_stops_a_stuck_observer():
     with pytest.raises(KeyboardInterrupt):
         simulation.step()
     assert (simulation.done, simulation.finish().status) == (True, "interrupted")
+
+
+def test_ctrl_c_while_the_actors_start_draws_no_warning():
+    class Third(Varied):
+        def __new__(cls):
+            raise KeyboardInterrupt
+
+    class Mixed(Protocol):
+        def role(self, id):
+            return Third if id == 2 else Varied
+
+    with warnings.catch_warnings(record=True) as drawn:
+        warnings.simplefilter("always")
+        with suppress(KeyboardInterrupt):
+            Simulation(nx.path_graph(4), Mixed)
+            pytest.fail("it started")
+        gc.collect()
+        gc.collect()
+    assert not [warning for warning in drawn if "Varied.run" in str(warning.message)]
