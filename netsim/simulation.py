@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 import time
 import weakref
 from collections import Counter
@@ -143,10 +144,7 @@ class Simulation:
         """Run this many rounds, not counting those in which nothing happens."""
         if self.done:
             return
-        with self._ctrl_c_ends_the_round(), self._running():
-            for _ in range(rounds):
-                if not self.done:
-                    self._scheduler.step()
+        self._advance(rounds)
         if self._scheduler.hosts.local.loop.saw_ctrl_c:
             raise KeyboardInterrupt  # It must also stop the loop that called us.
 
@@ -161,10 +159,12 @@ class Simulation:
             self._run = self._conclude()
         return self._run
 
-    def _advance(self, deadline: float | None = None) -> None:
+    def _advance(self, rounds: int = sys.maxsize, deadline: float | None = None) -> None:
         scheduler = self._scheduler
         with self._ctrl_c_ends_the_round(), self._running():
-            while not scheduler.done and (deadline is None or time.monotonic() < deadline):
+            for _ in range(rounds):
+                if scheduler.done or (deadline is not None and time.monotonic() >= deadline):
+                    break
                 scheduler.step()
 
     def _running(self) -> Any:
@@ -263,7 +263,7 @@ async def simulate_async(
     simulation = Simulation(graph, protocol, **options)
     try:
         while not simulation.done:
-            simulation._advance(time.monotonic() + 0.02)
+            simulation._advance(deadline=time.monotonic() + 0.02)
             await asyncio.sleep(0)
     except asyncio.CancelledError:
         simulation.interrupt()

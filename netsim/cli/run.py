@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from netsim.cli.output import BAD_INPUT, FAILED, complain, say, show_rows, show_summary
+from netsim.engine.ctrl_c import on_signal
 
 if TYPE_CHECKING:
     from netsim.scenario import Scenario
@@ -94,12 +95,13 @@ def _load(scenario: str, seed: int | None, overrides: list[str] | None) -> Scena
 @contextmanager
 def terminate_like_ctrl_c() -> Iterator[None]:
     """`kill`, `timeout` and batch systems send SIGTERM, and the run should be saved then too."""
-    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    if not callable(before[signal.SIGINT]):  # A background job ignores it.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    try:
+
+    def interrupt() -> None:
+        raise KeyboardInterrupt
+
+    is_taken = callable(signal.getsignal(signal.SIGINT))  # A background job ignores it.
+    with (
+        nullcontext() if is_taken else on_signal(signal.SIGINT, interrupt),
+        on_signal(signal.SIGTERM, lambda: signal.raise_signal(signal.SIGINT)),
+    ):
         yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -1,4 +1,4 @@
-"""Taking Ctrl-C for the length of a block."""
+"""Taking Ctrl-C, or another signal to stop, for the length of a block."""
 
 import signal
 import threading
@@ -7,15 +7,15 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def on_ctrl_c(react: Callable[[], None]) -> Iterator[None]:
+def on_signal(number: signal.Signals, react: Callable[[], None]) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():  # Only that one gets signals.
         yield
         return
-    before = signal.signal(signal.SIGINT, lambda *_: react())
+    before = signal.signal(number, lambda *_: react())
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, before)
+        signal.signal(number, before)
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def ctrl_c_undisguised() -> Iterator[None]:
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # As in a background job.
         yield
         return
-    with on_ctrl_c(note):
+    with on_signal(signal.SIGINT, note):
         try:
             yield
         finally:

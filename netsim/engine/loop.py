@@ -8,11 +8,12 @@ selector. Everything else that asyncio offers would wait outside the rounds, and
 
 import asyncio
 import gc
+import signal
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NoReturn, cast
 
-from netsim.engine.ctrl_c import on_ctrl_c
+from netsim.engine.ctrl_c import on_signal
 from netsim.errors import RuleError
 
 FOREIGN_WAIT = (
@@ -94,4 +95,4 @@ class RoundLoop:
                 raise KeyboardInterrupt
             between_actors()
 
-        return on_ctrl_c(react)
+        return on_signal(signal.SIGINT, react)

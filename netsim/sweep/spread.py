@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from netsim.engine.ctrl_c import on_signal
 from netsim.errors import InputError
 from netsim.sweep.agenda import Agenda
 from netsim.sweep.crew import Crew
@@ -125,22 +126,19 @@ class Dispatcher:
 
 def _assist(post: _Post) -> Any:
     """Another rank's side. Rank 0 gets the same signals, and ends the sweep in good order."""
-    stops = signal.SIGINT, signal.SIGTERM
-    handlers = [signal.signal(number, lambda *_: None) for number in stops]
     outgoing: SimpleQueue[tuple[str, Any]] = SimpleQueue()
-    try:
-        post.await_one_of("begin", "halt")
-        if "begin" in post.latest:
-            _work(post, outgoing, *post.latest["begin"])
-    except BaseException as error:
-        post.send(0, "error", _portable(error, post.rank))
-        post.await_one_of("halt")
-    _forward(outgoing, post)
-    post.send(0, "halted")
-    post.await_one_of("end")
-    post.close()
-    for number, handler in zip(stops, handlers, strict=True):
-        signal.signal(number, handler)
+    with on_signal(signal.SIGINT, lambda: None), on_signal(signal.SIGTERM, lambda: None):
+        try:
+            post.await_one_of("begin", "halt")
+            if "begin" in post.latest:
+                _work(post, outgoing, *post.latest["begin"])
+        except BaseException as error:
+            post.send(0, "error", _portable(error, post.rank))
+            post.await_one_of("halt")
+        _forward(outgoing, post)
+        post.send(0, "halted")
+        post.await_one_of("end")
+        post.close()
     return post.latest["end"]
 
 
